@@ -1,0 +1,47 @@
+"""How long work runs: compiled kernels and progress bars."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar, cast
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+QUIET_SECONDS = 1.5
+
+
+def kernel(function: Function) -> Function:
+    """Compile an inner loop with numba, and keep the result on disk where that is possible."""
+    import numba
+
+    options = {"nogil": True, "error_model": "numpy"}
+    try:
+        return cast(Function, numba.njit(cache=True, **options)(function))
+    except RuntimeError:
+        # No folder is writable, as on a locked class server: compile in each process.
+        return cast(Function, numba.njit(**options)(function))
+
+
+@contextmanager
+def progress(total: int, task: str, unit: str) -> Iterator[Callable[[int], None]]:
+    """Yield a function that counts finished items. A bar appears only if the work is slow."""
+    started, done, bar = time.monotonic(), 0, None
+
+    def advance(count: int) -> None:
+        nonlocal done, bar
+        done += count
+        if bar is not None:
+            bar.update(count)
+        elif done < total and time.monotonic() - started > QUIET_SECONDS:
+            # Made late, not with tqdm's delay: in a notebook even a hidden bar opens widgets.
+            from tqdm.auto import tqdm
+
+            bar = tqdm(total=total, initial=done, desc=task, unit=f" {unit}", leave=False)
+
+    try:
+        yield advance
+    finally:
+        if bar is not None:
+            bar.close()

@@ -1,0 +1,1 @@
+"""Checked tables, settings and the files that the package carries."""

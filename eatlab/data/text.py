@@ -1,0 +1,52 @@
+"""Numbers and names as they appear in rules, messages and figures."""
+
+from __future__ import annotations
+
+import difflib
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+
+def number(value: Any, digits: int = 6) -> str:
+    """A number for reading: no exponent at everyday sizes. A category label stays as it is."""
+    if not isinstance(value, float | np.floating):
+        return str(value)
+    if math.isinf(value):
+        return "∞" if value > 0 else "−∞"
+    if 1e4 <= abs(value) < 1e15:
+        decimals = max(0, digits - len(str(int(abs(value)))))
+        text = f"{value:,.{decimals}f}"
+        return text.rstrip("0").rstrip(".") if decimals else text
+    return f"{float(f'{value:.{digits}g}') + 0.0:.{max(digits, 4)}g}"
+
+
+def quoted(name: Any) -> str:
+    """A label as the user would type it."""
+    if isinstance(name, tuple):
+        return f"({', '.join(map(quoted, name))})"
+    return repr(name.item() if isinstance(name, np.generic) else name)
+
+
+def listed(names: Iterable[Any], limit: int = 8) -> str:
+    """The first few labels, and a count of the rest."""
+    names = list(names)
+    shown = ", ".join(map(quoted, names[:limit]))
+    return shown if len(names) <= limit else f"{shown} and {len(names) - limit:,} more"
+
+
+def counted(count: int, one: str, many: str | None = None) -> str:
+    """A count with its noun: '1 leaf', '3 leaves'."""
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def suggestion(name: Any, known: Iterable[Any]) -> str:
+    """What to type instead of an unknown name: the nearest one, or else the choices."""
+    known = list(known)
+    by_spelling = {str(item).lower(): item for item in known[:10_000]}
+    nearest = difflib.get_close_matches(str(name).lower(), by_spelling, n=1)
+    if nearest:
+        return f"Did you mean {quoted(by_spelling[nearest[0]])}?"
+    return f"Choose from {listed(known, 15)}."

@@ -1,0 +1,1 @@
+"""Technologies, the measures that run on them, and the estimators FDH and DEA."""

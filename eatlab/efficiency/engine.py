@@ -1,0 +1,126 @@
+"""Run one measure on one technology, by the method that suits the pair."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy import sparse
+
+from eatlab._runtime import progress
+from eatlab.efficiency import enumeration, linear
+from eatlab.efficiency.compiler import compile_programs
+from eatlab.efficiency.measures.base import Measure
+from eatlab.efficiency.measures.directional import Directional
+from eatlab.efficiency.measures.hyperbolic import Hyperbolic
+from eatlab.efficiency.solution import INFEASIBLE, UNBOUNDED, UNDEFINED, Solution
+from eatlab.efficiency.technology import Technology, column_scale
+from eatlab.efficiency.units import Units
+
+_MAX_TANGENTS = 200
+
+
+def solve(
+    measure: Measure,
+    technology: Technology,
+    units: Units,
+    left_out: np.ndarray | None = None,
+    hints: sparse.csr_array | None = None,
+) -> Solution:
+    """Score the units. `left_out` gives each a reference point that it may not use, or −1."""
+    solution = Solution.empty(len(units), technology.generators)
+    everyone = np.arange(len(technology.points))
+
+    def solve_rows(rows: np.ndarray, points: np.ndarray, barred: np.ndarray) -> None:
+        if len(rows):
+            known = None if hints is None or (barred >= 0).any() else hints[rows]
+            solution.put(rows, _solve(measure, technology, units.take(rows), points, barred, known))
+
+    rows = np.flatnonzero(measure.is_defined(units))
+    points = technology.undominated if measure.is_builtin else everyone
+    solve_rows(rows, points, np.full(len(rows), -1))
+    if left_out is not None:
+        # Only a unit that leans on its own point changes. Points that it dominated come back.
+        used = solution.weights.tocoo()
+        owners = np.full(len(technology.generators), -2)
+        copies = np.tile(everyone, 1 + technology.has_idle_shares)
+        owners[: len(copies)] = copies
+        changes = solution.status == UNBOUNDED
+        changes[used.row[owners[used.col] == left_out[used.row]]] = True
+        rows = np.flatnonzero(changes & (left_out >= 0))
+        solve_rows(rows, everyone, left_out[rows])
+    return solution
+
+
+def largest_outputs(technology: Technology, inputs: np.ndarray) -> np.ndarray:
+    """The most of each output, taken alone, that these inputs allow. NaN where they allow none."""
+    levels = []
+    for part in technology.by_output:
+        scale = column_scale(part.points)
+        data = np.column_stack([inputs, np.full(len(inputs), scale[-1])])
+        upwards = data * (part.signs < 0)
+        units = Units(data, upwards, data, data, scale, scale, np.zeros(part.n_inputs, bool), 1)
+        levels.append(solve(Directional(), part, units).mix(part.generators)[:, -1])
+    return np.column_stack(levels)
+
+
+def _solve(
+    measure: Measure,
+    technology: Technology,
+    units: Units,
+    points: np.ndarray,
+    left_out: np.ndarray,
+    hints: sparse.csr_array | None,
+) -> Solution:
+    if not technology.convex:
+        walk = measure.enumeration(units)
+        if walk is None:
+            return _point_by_point(measure, technology, units, left_out)
+        return enumeration.solve(walk, technology, points, left_out)
+    if isinstance(measure, Hyperbolic):
+        return _by_tangents(technology, units, points, left_out)
+    programs = compile_programs(measure, technology, measure.terms(units))
+    return linear.solve(programs, technology, units, points, left_out, hints)
+
+
+def _point_by_point(
+    measure: Measure, technology: Technology, units: Units, left_out: np.ndarray
+) -> Solution:
+    """A non-convex technology is a union of convex ones, each with a single point."""
+    programs = compile_programs(measure, technology, measure.terms(units))
+    best = Solution.empty(len(units), technology.generators, INFEASIBLE)
+    with progress(len(technology.points), "Scoring", "reference points") as advance:
+        for point in range(len(technology.points)):
+            barred = np.where(left_out == point, point, -1)
+            trial = linear.solve(programs, technology, units, np.array([point]), barred)
+            is_open = best.is_optimal | (best.status == INFEASIBLE)
+            is_worse = programs.sign * trial.score >= programs.sign * best.score
+            rows = np.flatnonzero(is_open & (trial.status != INFEASIBLE) & ~is_worse)
+            best.put(rows, trial.take(rows))
+            advance(1)
+    best.plane[:] = np.nan
+    return best
+
+
+def _by_tangents(
+    technology: Technology, units: Units, points: np.ndarray, left_out: np.ndarray
+) -> Solution:
+    """Solve on the tangent, move to where the hyperbola meets the facet found, and repeat."""
+    solution = Solution.empty(len(units), technology.generators)
+    rows, at = np.arange(len(units)), np.ones(len(units))
+    for round_ in range(_MAX_TANGENTS):
+        if not len(rows):
+            break
+        measure, pending = Hyperbolic(at), units.take(rows)
+        programs = compile_programs(measure, technology, measure.terms(pending))
+        hints = solution.weights[rows] if round_ else None
+        trial = linear.solve(programs, technology, pending, points, left_out[rows], hints)
+        crossing = measure.crossing(pending, trial.plane)
+        is_open = trial.is_optimal & (np.abs(trial.score - at) > 1e-10 * at)
+        trial.fail(np.flatnonzero(is_open & ~(crossing < 1e15)), INFEASIBLE)
+        # A crossing at 0 bounds nothing, so step towards it instead.
+        at = np.where(crossing > 0, crossing, at / 4)
+        trial.fail(np.flatnonzero(is_open & (at < 1e-15)), UNBOUNDED)
+        solution.put(rows, trial)
+        is_open &= trial.is_optimal
+        rows, at = rows[is_open], at[is_open]
+    solution.fail(rows, UNDEFINED)
+    return solution

@@ -1,0 +1,214 @@
+"""The inner loops of enumeration.
+
+Outputs arrive negated, so that less is better in every column. Each kernel maximises, and writes
+the value, the best point (−1 if none) and its scale δ to a unit's row of `found`.
+"""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from eatlab._runtime import kernel
+
+ROUNDING = 1e-12
+Array = np.ndarray
+
+
+@kernel
+def ray(points: Array, skipped: Array, origin: Array, step: Array, found: Array) -> None:
+    """The largest t with point + t·step ≤ origin."""
+    for i in range(len(origin)):
+        best, winner = -math.inf, -1
+        for j in range(len(points)):
+            t = math.inf
+            # No early exit: on a few columns, a wrong guess at a branch costs more than it saves.
+            for k in range(points.shape[1]):
+                room = origin[i, k] - points[j, k]
+                if step[i, k] > 0:
+                    t = min(t, room / step[i, k])
+                else:
+                    t = t if room >= 0 else -math.inf
+            if t > best and j != skipped[i]:
+                best, winner = t, j
+        found[i, 0], found[i, 1], found[i, 2] = best, winner, 1.0
+
+
+@kernel
+def scaled_ray(
+    points: Array,
+    skipped: Array,
+    origin: Array,
+    step: Array,
+    m: int,
+    s: int,
+    least: float,
+    most: float,
+    lines: Array,
+    found: Array,
+) -> None:
+    """The largest t with δ·point + t·step ≤ origin for some δ, and equality for bads.
+
+    Each column bounds δ from above or below by a line in t. Pairing every upper line with every
+    lower one eliminates δ, and leaves bounds on t alone.
+    """
+    has_bads = points.shape[1] > m + s
+    for i in range(len(origin)):
+        best, winner, best_delta = -math.inf, -1, 0.0
+        for j in range(len(points)):
+            # With bads, δ is the active share. The rest stands idle, and still uses inputs.
+            lines[1, 0, 0], lines[1, 0, 1] = (0.0 if has_bads else least), 0.0
+            lines[0, 0, 0], lines[0, 0, 1] = most, 0.0
+            n_upper, n_lower, low, high = int(most < math.inf), 1, -math.inf, math.inf
+            for k in range(points.shape[1]):
+                a, g, p = points[j, k], step[i, k], origin[i, k]
+                if a == 0 or k < m:
+                    room = p - least * a
+                    if g > 0:
+                        high = min(high, room / g)
+                        low = max(low, room / g) if k >= m + s else low
+                    elif room < 0 or (k >= m + s and room > 0):
+                        high = -math.inf
+                if a > 0:
+                    lines[0, n_upper, 0], lines[0, n_upper, 1] = p / a, g / a
+                    n_upper += 1
+                if a < 0 or (a > 0 and k >= m + s):
+                    lines[1, n_lower, 0], lines[1, n_lower, 1] = p / a, g / a
+                    n_lower += 1
+            for lower in range(n_lower - 1, -1, -1):
+                if high <= best:
+                    break
+                for upper in range(n_upper):
+                    room = lines[0, upper, 0] - lines[1, lower, 0]
+                    rate = lines[0, upper, 1] - lines[1, lower, 1]
+                    if abs(rate) <= ROUNDING * abs(lines[0, upper, 1]):
+                        if room < -ROUNDING * abs(lines[0, upper, 0]):
+                            high = -math.inf
+                    elif rate > 0:
+                        high = min(high, room / rate)
+                    else:
+                        low = max(low, room / rate)
+            if high > best and low <= high + ROUNDING * (1 + abs(high)) and j != skipped[i]:
+                best, winner, best_delta = high, j, 0.0
+                for lower in range(n_lower):
+                    best_delta = max(best_delta, lines[1, lower, 0] - high * lines[1, lower, 1])
+        found[i, 0], found[i, 1], found[i, 2] = best, winner, best_delta
+
+
+@kernel
+def hyperbola(
+    points: Array,
+    skipped: Array,
+    data: Array,
+    is_fixed: Array,
+    least: float,
+    most: float,
+    found: Array,
+) -> None:
+    """The largest −γ with δ·X ≤ γx and δ·Y ≥ y/γ. Here `data` keeps its own signs."""
+    m = len(is_fixed)
+    for i in range(len(data)):
+        best, winner, best_delta = math.inf, -1, 0.0
+        for j in range(len(points)):
+            input_ratio, output_ratio, high = 0.0, 0.0, most
+            for k in range(m):
+                if points[j, k] == 0:
+                    continue
+                if is_fixed[k] or data[i, k] == 0:
+                    high = min(high, data[i, k] / points[j, k])
+                else:
+                    input_ratio = max(input_ratio, points[j, k] / data[i, k])
+            for k in range(m, points.shape[1]):
+                if data[i, k] > 0:
+                    output_ratio = max(output_ratio, data[i, k] / abs(points[j, k]))
+            if high < least or high == 0 or output_ratio == math.inf or j == skipped[i]:
+                continue
+            delta = high
+            if high > least:
+                delta = min(max(math.sqrt(output_ratio / input_ratio), least), high)
+            # A point with no inputs, scaled without limit, takes γ to 0 and never reaches it.
+            gamma = -math.inf
+            if delta < math.inf:
+                gamma = max(delta * input_ratio, output_ratio / delta)
+            if gamma < best:
+                best, winner, best_delta = gamma, j, delta
+        found[i, 0], found[i, 1], found[i, 2] = -best, winner, best_delta
+
+
+@kernel
+def best_point(
+    points: Array,
+    skipped: Array,
+    origin: Array,
+    limit: Array,
+    gain: Array,
+    divisor: Array,
+    start: float,
+    found: Array,
+) -> None:
+    """The largest ratio among the points within the limit."""
+    for i in range(len(origin)):
+        best, winner = -math.inf, -1
+        for j in range(len(points)):
+            beyond = 0
+            for k in range(points.shape[1]):
+                beyond += points[j, k] > limit[i, k]
+            if beyond or j == skipped[i]:
+                continue
+            above, below = start, 1.0
+            for k in range(points.shape[1]):
+                above += gain[i, k] * (points[j, k] - origin[i, k])
+                below += divisor[i, k] * (points[j, k] - origin[i, k])
+            if above / below > best:
+                best, winner = above / below, j
+        found[i, 0], found[i, 1], found[i, 2] = best, winner, 1.0
+
+
+@kernel
+def best_scaled_point(
+    points: Array,
+    skipped: Array,
+    origin: Array,
+    limit: Array,
+    gain: Array,
+    divisor: Array,
+    start: float,
+    m: int,
+    s: int,
+    least: float,
+    most: float,
+    tolerance: float,
+    found: Array,
+) -> None:
+    """The largest ratio among scaled points within the limit. It lies at an end of δ's range."""
+    has_bads = points.shape[1] > m + s
+    for i in range(len(origin)):
+        best, winner, best_delta = -math.inf, -1, 0.0
+        for j in range(len(points)):
+            low, high, is_allowed = (0.0 if has_bads else least), most, j != skipped[i]
+            for k in range(points.shape[1]):
+                a, p = points[j, k], limit[i, k]
+                if a == 0:
+                    is_allowed &= p == 0 if k >= m + s else p >= 0
+                if a > 0:
+                    high = min(high, p / a)
+                    is_allowed &= k >= m or least <= p / a * (1 + tolerance)
+                if a < 0 or (a > 0 and k >= m + s):
+                    low = max(low, p / a)
+            if not is_allowed or low > high * (1 + tolerance):
+                continue
+            for delta in (min(low, high), min(max(least, low), high), high):
+                above, below, slope, size = start, 1.0, 0.0, 0.0
+                for k in range(points.shape[1]):
+                    move = (max(delta, least) if k < m else delta) * points[j, k] - origin[i, k]
+                    above += gain[i, k] * move
+                    below += divisor[i, k] * move
+                    slope += gain[i, k] * points[j, k]
+                    size += abs(gain[i, k] * points[j, k])
+                value = above / below
+                if delta == math.inf:
+                    value = math.inf if slope > ROUNDING * size else -math.inf
+                if value > best:
+                    best, winner, best_delta = value, j, delta
+        found[i, 0], found[i, 1], found[i, 2] = best, winner, best_delta

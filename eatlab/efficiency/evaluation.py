@@ -1,0 +1,135 @@
+"""Both stages of scoring on a technology of reference points, as arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from eatlab.data.sample import Sample
+from eatlab.efficiency import admissible, engine, options
+from eatlab.efficiency.measures.additive import SecondStage
+from eatlab.efficiency.measures.base import Measure
+from eatlab.efficiency.measures.prices import Priced
+from eatlab.efficiency.solution import Solution
+from eatlab.efficiency.technology import Technology
+from eatlab.efficiency.units import Units
+
+_ROUNDING = 1e-12
+# A weight this far from zero, beside the largest one, proves that its column has no slack.
+_CLEARLY_POSITIVE = 1e-5
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """`left_out` is each unit's own reference point, for super-efficiency."""
+
+    measure: Measure
+    technology: Technology
+    units: Units
+    left_out: np.ndarray | None = None
+
+    @classmethod
+    def of(
+        cls,
+        measure: Measure,
+        technology: Technology,
+        fitted: Sample,
+        scored: Sample,
+        given: Mapping[str, Any],
+    ) -> Evaluation:
+        admissible.check_samples(measure, technology.rts, given, fitted, scored)
+        admissible.check_technology(technology, fitted)
+        units, left_out = options.units_of(scored, fitted, given), None
+        admissible.check_weight_bounds(given, technology.convex)
+        if "weight_bounds" in given:
+            trade_offs = options.trade_offs(given["weight_bounds"], fitted)
+            technology = replace(technology, trade_offs=trade_offs)
+        if "super_efficiency" in given:
+            left_out = _own_points(technology.points, units.data)
+        return cls(measure, technology, units, left_out)
+
+    def take(self, rows: np.ndarray) -> Evaluation:
+        """Some of the units, with their first stage kept."""
+        left_out = None if self.left_out is None else self.left_out[rows]
+        part = replace(self, units=self.units.take(rows), left_out=left_out)
+        vars(part)["first"] = self.first.take(rows)
+        return part
+
+    @cached_property
+    def first(self) -> Solution:
+        solution = engine.solve(self.measure, self.technology, self.units, self.left_out)
+        # An efficient unit scores exactly 1 or 0, and not a rounding error beside it.
+        efficient, scale = self.measure.efficient, self.measure.score_scale(self.units)
+        if self.measure.is_builtin or efficient:
+            solution.score[np.abs(solution.score - efficient) <= _ROUNDING * scale] = efficient
+        return solution
+
+    @cached_property
+    def _first_mix(self) -> np.ndarray:
+        return self.first.mix(self.technology.generators)
+
+    @cached_property
+    def _reached(self) -> np.ndarray:
+        point = self.measure.projection(self.units, self.first.score, self._first_mix)
+        return np.where(self.first.is_optimal[:, None], point, np.nan)
+
+    @property
+    def projection(self) -> np.ndarray:
+        """The point from which slacks are measured."""
+        if self.measure.scores_slacks or not self.measure.is_builtin:
+            return np.where(self.first.is_optimal[:, None], self.units.data, np.nan)
+        return self._reached
+
+    @cached_property
+    def last(self) -> Solution:
+        """The weights that reach each unit's target."""
+        first, units = self.first, self.units
+        last = first.take(np.arange(len(units)))
+        if isinstance(self.measure, Priced):
+            return last
+        prices = first.plane[:, :-1] * self.technology.signs * units.scale
+        floor = _CLEARLY_POSITIVE * np.abs(prices).max(axis=1, keepdims=True)
+        has_no_slack = (prices > floor)[:, units.has_slack].all(axis=1)
+        rows = np.flatnonzero(first.is_optimal & ~has_no_slack)
+
+        # Rounding can put the projection just outside. The first stage's own mix is inside.
+        signs, mix = self.technology.signs, self._first_mix[rows]
+        start = signs * np.maximum(signs * self._reached[rows], signs * mix)
+        units.split(start)[2][:] = units.split(mix)[2]
+        projected = replace(units.take(rows), data=start)
+        left_out = None if self.left_out is None else self.left_out[rows]
+        second = engine.solve(
+            SecondStage(), self.technology, projected, left_out, first.weights[rows]
+        )
+        solved = np.flatnonzero(second.is_optimal)
+        last.put(rows[solved], second.take(solved))
+        return last
+
+    @cached_property
+    def slacks(self) -> np.ndarray:
+        projection = self.projection
+        if isinstance(self.measure, Priced):
+            return projection * 0
+        slacks = self.technology.signs * (projection - self.last.mix(self.technology.generators))
+        is_noise = slacks <= 1e-10 * np.abs(projection)
+        if not self.measure.is_builtin:
+            is_noise = np.abs(slacks) <= 1e-10 * np.abs(projection)
+            return np.where(is_noise, 0.0, slacks)
+        return np.where(is_noise, 0.0, slacks) * self.units.has_slack
+
+    @property
+    def targets(self) -> np.ndarray:
+        return self.projection - self.technology.signs * self.slacks
+
+
+def _own_points(points: np.ndarray, data: np.ndarray) -> np.ndarray:
+    """For each unit, the first reference point with the same values, or −1."""
+    _, first, group = np.unique(
+        np.vstack([points, data]) + 0.0, axis=0, return_index=True, return_inverse=True
+    )
+    own = first[group.ravel()[len(points) :]]
+    return np.where(own < len(points), own, -1)

@@ -1,0 +1,53 @@
+"""The measures, by name."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from eatlab.data.text import quoted, suggestion
+from eatlab.efficiency.measures.additive import Additive, AdditiveMip, AdditiveRam
+from eatlab.efficiency.measures.base import Measure
+from eatlab.efficiency.measures.directional import Directional
+from eatlab.efficiency.measures.hyperbolic import Hyperbolic
+from eatlab.efficiency.measures.prices import Cost, Profit, Revenue
+from eatlab.efficiency.measures.radial import RadialInput, RadialOutput
+from eatlab.efficiency.measures.russell import RussellInput, RussellOutput
+from eatlab.efficiency.measures.sbm import SlacksBased
+
+MEASURES: dict[str, Measure] = {
+    measure.name: measure
+    for measure in (
+        *(RadialOutput(), RadialInput(), Directional(), Hyperbolic()),
+        *(RussellOutput(), RussellInput(), Additive(), AdditiveMip(), AdditiveRam()),
+        *(SlacksBased(), Cost(), Revenue(), Profit()),
+    )
+}
+
+# As the R packages eat and boostingDEA spell them.
+_R_NAMES = {
+    "bcc.out": "radial_output",
+    "bcc.inp": "radial_input",
+    "rad.out": "radial_output",
+    "rad.in": "radial_input",
+    "ddf": "directional",
+    "rsl.out": "russell_output",
+    "rsl.inp": "russell_input",
+    "russell.out": "russell_output",
+    "russell.in": "russell_input",
+    "wam": "additive",
+    "wam.mip": "additive_mip",
+    "wam.ram": "additive_ram",
+    "erg": "sbm",
+}
+
+
+def find(measure: Any) -> Measure:
+    if isinstance(measure, Measure):
+        return measure
+    if callable(measure):
+        raise ValueError("Put @eatlab.measure(efficient=...) above the function to use it here.")
+    name = str(measure).lower()
+    name = _R_NAMES.get(name, name)
+    if name not in MEASURES:
+        raise ValueError(f"measure={quoted(measure)} is not known. {suggestion(name, MEASURES)}")
+    return MEASURES[name]

@@ -1,0 +1,152 @@
+"""Check the options of `efficiency()`, and turn them into arrays."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from numbers import Real
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from eatlab.data import settings, table
+from eatlab.data.sample import Sample, paired_with
+from eatlab.data.text import counted, listed, quoted, suggestion
+from eatlab.efficiency.measures import MEASURES
+from eatlab.efficiency.measures.base import Measure
+from eatlab.efficiency.technology import column_scale
+from eatlab.efficiency.units import Units
+
+OPTIONS = (
+    *("direction", "weights", "input_prices", "output_prices"),
+    *("fixed", "weight_bounds", "super_efficiency"),
+)
+
+
+def checked(measure: Measure, options: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that are in use. One that the measure would ignore is refused."""
+    for name in options:
+        if name not in OPTIONS:
+            raise TypeError(f"efficiency() has no option {name!r}. {suggestion(name, OPTIONS)}")
+    given = {name: value for name, value in options.items() if value is not None}
+    if not settings.flag("super_efficiency", given.get("super_efficiency", False)):
+        given.pop("super_efficiency", None)
+    for name in sorted(given.keys() - measure.options - {"fixed"}):
+        takers = [other.name for other in MEASURES.values() if name in other.options]
+        raise ValueError(
+            f"{name}= does not apply to {measure.name!r}. Leave it out, or use {listed(takers)}."
+        )
+    for name in sorted(measure.required - given.keys()):
+        raise ValueError(
+            f"{measure.name!r} needs {name}=, as one row for all units or a row for each."
+        )
+    return given
+
+
+def units_of(sample: Sample, fitted: Sample, options: Mapping[str, Any]) -> Units:
+    """The sample with its directions, weights and prices. Means and ranges are the fitted ones."""
+    data, reference = sample.stacked(), fitted.stacked()
+    m, s, k = (part.width for part in sample.tables)
+    is_fixed = _fixed(sample, options.get("fixed"))
+
+    def option(name: str, columns: pd.Index, default: float) -> np.ndarray:
+        if name not in options:
+            return np.full((len(data), len(columns)), default)
+        return _per_unit(options[name], name, columns, sample)
+
+    direction = options.get("direction")
+    if direction is None:
+        direction = data * np.repeat([k == 0, True], [m, s + k])
+    elif isinstance(direction, str):
+        is_mean = settings.choice("direction", direction, ("mean", "ones")) == "mean"
+        direction = np.tile(reference.mean(axis=0) if is_mean else np.ones(m + s + k), (len(data), 1))
+    else:
+        direction = option("direction", sample.columns, 0)
+    direction = direction * np.concatenate([~is_fixed, np.ones(s + k)])
+
+    no_bads = np.zeros((len(data), k))
+    weights = np.hstack([option("weights", sample.columns[: m + s], 1.0), no_bads])
+    input_prices = option("input_prices", sample.inputs.columns, 0.0)
+    prices = np.hstack([input_prices, option("output_prices", sample.outputs.columns, 0.0), no_bads])
+    scale, spread = column_scale(reference), np.ptp(reference, axis=0)
+    return Units(data, direction, weights, prices, scale, spread, is_fixed, s)
+
+
+def _fixed(sample: Sample, names: Any) -> np.ndarray:
+    """The named inputs, and the categorical ones: a share of a category means nothing."""
+    is_fixed = np.zeros(sample.inputs.width, bool)
+    is_fixed[list(sample.inputs.categories)] = True
+    if names is not None:
+        for name in names if types.is_list_like(names) else [names]:
+            is_fixed[sample.inputs.position(name)] = True
+    return is_fixed
+
+
+def _per_unit(value: Any, name: str, columns: pd.Index, sample: Sample) -> np.ndarray:
+    """Non-negative numbers for each column, given as one row or as a row per unit."""
+    n, width = len(sample), len(columns)
+    if isinstance(value, Mapping):
+        value = pd.Series(dict(value))
+    if isinstance(value, pd.Series):
+        is_column = width == 1 and (len(value) > 1 or value.index.equals(sample.index))
+        value = value.to_frame() if is_column else value.to_frame("all").T
+    elif not isinstance(value, pd.DataFrame):
+        value = np.array(value, dtype=object, ndmin=1)
+        if value.ndim == 1 and not (width == 1 and len(value) == n):
+            value = value[None]
+    part = table.read(value, name)
+    if part.width != width or len(part) not in (1, n):
+        raise ValueError(
+            f"{name} has {counted(len(part), 'row')} of {counted(part.width, 'number')}. Give "
+            f"{width}, for {listed(columns)}, as one row or as one for each of the {n} units."
+        )
+    # Prices usually have names of their own, and then follow the order of the columns.
+    if part.has_names and columns.isin(part.columns).any():
+        order = [part.position(column) for column in columns]
+        part = replace(part, values=part.values[:, order], columns=columns)
+    if len(part) > 1:
+        part = paired_with(part, sample.inputs)
+    for row, column in np.argwhere(part.values < 0)[:1]:
+        whose = f", unit {quoted(part.index[row])}," if len(part) > 1 else ""
+        raise ValueError(f"{name} for {quoted(columns[column])}{whose} is negative. Use 0 or more.")
+    return np.broadcast_to(part.values, (n, width))
+
+
+def trade_offs(weight_bounds: Any, sample: Sample) -> np.ndarray | None:
+    """The direction that each bound lo ≤ weight_i / weight_k ≤ hi adds to the technology."""
+    example = "{('x2', 'x1'): (0.5, 2)}"
+    if not isinstance(weight_bounds, Mapping):
+        raise ValueError(f"weight_bounds must map pairs of columns to bounds, such as {example}.")
+    columns, m = list(sample.columns), sample.inputs.width
+    rows, ratios = [], nx.MultiDiGraph()
+    for pair, bounds in weight_bounds.items():
+        if not (isinstance(pair, tuple) and len(pair) == 2 and np.shape(bounds) == (2,)):
+            raise ValueError(f"weight_bounds has {pair!r}: {bounds!r}. Write it as {example}.")
+        side = sample.outputs if pair[0] in list(sample.outputs.columns) else sample.inputs
+        if pair[1] in columns and pair[1] not in list(side.columns):
+            raise ValueError(f"weight_bounds for {quoted(pair)}: pair two inputs or two outputs.")
+        i, k = (side.position(name) + (m if side is sample.outputs else 0) for name in pair)
+        low, high = bounds[0] or 0, math.inf if bounds[1] is None else bounds[1]
+        is_real = isinstance(low, Real) and isinstance(high, Real)
+        if i == k or not is_real or not 0 <= low <= high or high == 0 or low == math.inf:
+            raise ValueError(
+                f"weight_bounds for {quoted(pair)} is {bounds!r}. Bound two different columns by "
+                "(low, high) with 0 ≤ low ≤ high and high > 0, or else a weight is forced to zero."
+            )
+        # Each rule reads: the weight of `small` is at most `factor` times that of `large`.
+        for small, large, factor in ((i, k, high), (k, i, 1 / low if low else math.inf)):
+            if factor < math.inf:
+                row = np.zeros(len(columns))
+                row[[large, small]] = factor, -1
+                rows.append(row if i < m else -row)
+                ratios.add_edge(large, small, weight=math.log(factor) + 1e-12)
+    if rows and nx.negative_edge_cycle(ratios):
+        raise ValueError(
+            f"The weight_bounds for {listed(weight_bounds)} contradict each other, and force a "
+            "weight to zero. Widen or remove one."
+        )
+    return np.array(rows) if rows else None

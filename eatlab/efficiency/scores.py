@@ -1,0 +1,249 @@
+"""The result of `efficiency()`: scores, and what stands behind them, under the units' labels."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from eatlab.data import settings
+from eatlab.data.sample import Sample
+from eatlab.data.text import counted, quoted
+from eatlab.efficiency import problem
+from eatlab.efficiency.evaluation import Evaluation
+from eatlab.efficiency.measures.hyperbolic import Hyperbolic
+from eatlab.efficiency.measures.prices import Priced
+from eatlab.efficiency.solution import STATUS_NAMES
+
+if TYPE_CHECKING:
+    import cvxpy as cp
+    from matplotlib.axes import Axes
+
+    from eatlab.efficiency.estimator import Frontier
+    from eatlab.efficiency.surface import SurfaceEvaluation
+
+EFFICIENT_WITHIN = 1e-7
+
+
+class Scores:
+    """One measure, on one fitted model, for some units.
+
+    Attributes
+    ----------
+    score : Series
+        NaN unless the status is "optimal".
+    status : Series
+        "optimal", "infeasible", "unbounded" or "undefined".
+    measure : str
+        The measure's name.
+    model : estimator
+        The fitted model, as it was when the units were scored.
+    exact : bool
+        False only for the approximation that `EATBoost` offers.
+    """
+
+    def __init__(
+        self,
+        model: Frontier,
+        sample: Sample,
+        evaluation: Evaluation | SurfaceEvaluation,
+        options: dict[str, Any],
+        exact: bool = True,
+    ) -> None:
+        self.model, self.sample, self.options, self.exact = model, sample, options, exact
+        self._evaluation = evaluation
+        self.measure = evaluation.measure.name
+        self.meaning = evaluation.measure.meaning
+        self.efficient_value = evaluation.measure.efficient
+        self.score = self._series(evaluation.first.score + 0.0, "score")
+        self.status = self._series(STATUS_NAMES[evaluation.first.status], "status")
+
+    @cached_property
+    def efficient(self) -> pd.Series:
+        """True for a unit with the efficient score and no slack."""
+        on_frontier, has_slack = self._classes
+        return self._series(on_frontier & ~has_slack, "efficient")
+
+    @cached_property
+    def weakly_efficient(self) -> pd.Series:
+        """True for a unit with the efficient score that could still improve in some column."""
+        on_frontier, has_slack = self._classes
+        return self._series(on_frontier & has_slack, "weakly_efficient")
+
+    @cached_property
+    def _classes(self) -> tuple[np.ndarray, np.ndarray]:
+        evaluation = self._evaluation
+        if isinstance(evaluation, Evaluation) and evaluation.left_out is not None:
+            # Super-efficiency ranks the efficient units. It does not change who they are.
+            evaluation = replace(evaluation, left_out=None)
+        measure, units = evaluation.measure, evaluation.units
+        gap = np.abs(evaluation.first.score - measure.efficient)
+        on_frontier = gap <= EFFICIENT_WITHIN * measure.score_scale(units)
+        rows, has_slack = np.flatnonzero(on_frontier), np.zeros(len(units), bool)
+        slacks = np.abs(evaluation.take(rows).slacks)
+        has_slack[rows] = (slacks >= EFFICIENT_WITHIN * units.scale).any(axis=1)
+        return on_frontier, has_slack
+
+    @cached_property
+    def projections(self) -> pd.DataFrame:
+        """Where the score alone takes each unit, before slacks."""
+        return self._in_users_terms(self._evaluation.projection)
+
+    @cached_property
+    def slacks(self) -> pd.DataFrame:
+        """How much of each input could still go, and of each output be added, at the projection."""
+        return pd.DataFrame(self._evaluation.slacks, self.sample.index, self.sample.columns, copy=True)
+
+    @cached_property
+    def targets(self) -> pd.DataFrame:
+        """The inputs and outputs that each unit could aim for."""
+        return self._in_users_terms(self._evaluation.targets)
+
+    @cached_property
+    def peers(self) -> pd.Series:
+        """The weight λ of each (unit, peer) pair. ``peers.loc[unit]`` gives one unit's peers.
+
+        A tree's peers are leaves, named by their ids.
+        """
+        evaluation = self._on_points("peers")
+        labels = evaluation.technology.labels
+        weights = evaluation.last.weights[:, : len(labels)].sorted_indices().tocoo()
+        # Beside a much larger peer, a small weight can still be the whole target.
+        points, targets = evaluation.technology.points[weights.col], evaluation.targets[weights.row]
+        counts = (weights.data[:, None] * np.abs(points) > 1e-9 * np.abs(targets)).any(axis=1)
+        counts |= weights.data > 1e-9
+        units, peers = self.sample.index[weights.row[counts]], labels[weights.col[counts]]
+        levels = [units.get_level_values(level) for level in range(units.nlevels)]
+        names = [*(units.names if units.nlevels > 1 else [units.name or "unit"]), "peer"]
+        index = pd.MultiIndex.from_arrays([*levels, peers.to_flat_index()], names=names)
+        return pd.Series(weights.data[counts], index, name="weight")
+
+    @cached_property
+    def multipliers(self) -> pd.DataFrame:
+        """The weight on each input and output, and the intercept u0, that give each score."""
+        evaluation = self._convex("multipliers")
+        weights = evaluation.first.plane * np.append(evaluation.technology.signs, 1) + 0.0
+        signed = weights[:, : sum(evaluation.technology.widths[:2])]
+        np.maximum(signed, 0, out=signed)
+        return pd.DataFrame(weights, self.sample.index, [*self.sample.columns, "u0"])
+
+    @cached_property
+    def technical(self) -> pd.Series:
+        """For cost, revenue and profit: the part of the score that ignores prices."""
+        evaluation = replace(self._on_points("price parts"), measure=self._priced().technical)
+        return self._series(evaluation.first.score, "technical")
+
+    @cached_property
+    def allocative(self) -> pd.Series:
+        """For cost, revenue and profit: the part due to the wrong mix at these prices."""
+        parts = self._priced().allocative(self._evaluation.first.score, self.technical.to_numpy())
+        return self._series(parts, "allocative")
+
+    def problem(self, unit: Hashable, form: str = "envelopment") -> cp.Problem:
+        """One unit's program, to read, change and solve. Its optimal value is the score.
+
+        Solve it with ``solver=cp.HIGHS``, and add ``mip_rel_gap=0`` for a non-convex technology,
+        whose program is mixed-integer. A column whose largest value is above 1e6 or below 1e-3
+        is divided by a power of ten, since solvers go wrong on such numbers.
+
+        Parameters
+        ----------
+        unit
+            A row label.
+        form : {"envelopment", "multiplier"}
+        """
+        is_dual = settings.choice("form", form, ("envelopment", "multiplier")) == "multiplier"
+        evaluation = self._convex("multipliers") if is_dual else self._on_points("program")
+        row = np.array([self.sample.position(unit)])
+        measure, technology = evaluation.measure, evaluation.technology
+        units, score = evaluation.units.take(row), evaluation.first.score[row]
+        if not measure.is_defined(units)[0]:
+            raise ValueError(
+                f"{self.measure!r} is undefined for unit {quoted(unit)}, because all that it "
+                "would scale or divide by is zero. Use another measure, such as 'additive'."
+            )
+        if evaluation.left_out is not None and evaluation.left_out[row[0]] >= 0:
+            if len(technology.points) == 1:
+                raise ValueError("No other unit is left to compare with. Fit more units.")
+            technology = technology.without(evaluation.left_out[row[0]])
+        if isinstance(measure, Hyperbolic):
+            measure = Hyperbolic(at=np.nan_to_num(score, nan=1e3))
+        if measure.is_builtin:
+            is_extreme = (units.scale > 1e6) | (units.scale < 1e-3)
+            divisors = np.where(is_extreme, 10 ** np.floor(np.log10(units.scale) - 2), 1.0)
+            technology, units = technology.rescaled(divisors), units.rescaled(divisors)
+        return (problem.multiplier if is_dual else problem.envelopment)(measure, technology, units)
+
+    def to_frame(self) -> pd.DataFrame:
+        """Score, status and whether the unit is efficient, with the parts of a price measure."""
+        is_priced = isinstance(self._evaluation.measure, Priced)
+        parts = [self.technical, self.allocative] if is_priced else []
+        return pd.concat([self.score, *parts, self.status, self.efficient], axis=1)
+
+    def describe(self) -> pd.Series:
+        """The usual summary of the scores, and how many units are efficient or unscored."""
+        summary = self.score.describe()
+        summary["efficient"], summary["unscored"] = self.efficient.sum(), self.score.isna().sum()
+        return summary.rename(self.measure)
+
+    def plot(self, *, ax: Axes | None = None, **options: Any) -> Axes:
+        """A tree's scores by leaf, and any other model's as a ranking. See `eatlab.plots`."""
+        from eatlab import plots
+
+        draw = plots.scores_by_leaf if hasattr(self.model, "apply") else plots.ranking
+        return draw(self, ax=ax, **options)
+
+    def _headline(self) -> str:
+        approximate = "" if self.exact else " Approximate (exact=False)."
+        return (
+            f"{self.measure} on {self.model.label}, {counted(len(self.score), 'unit')}: "
+            f"{self.meaning.rstrip('.')}. The frontier is at {self.efficient_value:g}.{approximate}"
+        )
+
+    def __repr__(self) -> str:
+        return f"{self._headline()}\n{self.to_frame()!r}"
+
+    def _repr_html_(self) -> str:
+        from html import escape
+
+        table = self.to_frame().to_html(max_rows=20, notebook=True)
+        return f'<div class="mathjax_ignore"><p>{escape(self._headline())}</p>{table}</div>'
+
+    def _series(self, values: np.ndarray, name: str) -> pd.Series:
+        return pd.Series(values, self.sample.index, name=name, copy=True)
+
+    def _in_users_terms(self, values: np.ndarray) -> pd.DataFrame:
+        frame = pd.DataFrame(values, self.sample.index, self.sample.columns, copy=True)
+        for column, labels in self.sample.inputs.categories.items():
+            codes = np.nan_to_num(values[:, column], nan=-1).round().astype(int)
+            frame.isetitem(column, pd.Categorical.from_codes(codes, labels, ordered=True))
+        return frame
+
+    def _on_points(self, wanted: str) -> Evaluation:
+        if not isinstance(self._evaluation, Evaluation):
+            raise ValueError(
+                f"{self.model.label} scores {self.measure!r} against its predictions, not against "
+                f"reference points, so there is nothing to give as {wanted}. Use EAT, FDH or DEA."
+            )
+        return self._evaluation
+
+    def _convex(self, wanted: str) -> Evaluation:
+        evaluation = self._on_points(wanted)
+        if not evaluation.technology.convex:
+            raise ValueError(
+                f"{self.model.label} is not convex, so it has no {wanted}. "
+                "Use DEA or tree.convex()."
+            )
+        return evaluation
+
+    def _priced(self) -> Priced:
+        if not isinstance(self._evaluation.measure, Priced):
+            raise ValueError(
+                f"{self.measure!r} uses no prices, so it has no technical and allocative parts. "
+                "Use 'cost', 'revenue' or 'profit'."
+            )
+        return self._evaluation.measure

@@ -1,0 +1,129 @@
+"""Scores against a frontier that is a monotone step function, such as a forest's.
+
+Its technology is every (x, y) with y ≤ f(x) and x no less than the smallest observed inputs.
+f steps only at observed input values, so each probe yields an exact reference point: the lower
+corner of the cell that it falls in.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from eatlab._runtime import progress
+from eatlab.efficiency.enumeration import AlongRay
+from eatlab.efficiency.measures.base import Measure
+from eatlab.efficiency.solution import INFEASIBLE, OPTIMAL, UNBOUNDED, UNDEFINED, Solution
+from eatlab.efficiency.units import Units
+
+SURFACE_MEASURES = ("radial_output", "radial_input", "directional")
+# A sum of trees that should equal an observed output can miss it by rounding.
+_ROUNDING = 1e-12
+_MAX_PROBES = 200
+_BLOCK = 4096
+
+
+@dataclass(frozen=True, eq=False)
+class SurfaceEvaluation:
+    """`steps` holds each input's sorted observed values."""
+
+    measure: Measure
+    levels: Callable[[np.ndarray], np.ndarray]
+    steps: list[np.ndarray]
+    units: Units
+
+    def take(self, rows: np.ndarray) -> SurfaceEvaluation:
+        return replace(self, units=self.units.take(rows))
+
+    @cached_property
+    def _walk(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each unit's score, and the reference point that gives it."""
+        ray = self.measure.enumeration(self.units)
+        assert isinstance(ray, AlongRay)
+        length, corner = np.empty(len(self.units)), np.empty(self.units.data.shape)
+        with progress(len(length), "Scoring", "units") as advance:
+            for start in range(0, len(length), _BLOCK):
+                rows = slice(start, start + _BLOCK)
+                length[rows], corner[rows] = self._longest(ray.origin[rows], ray.step[rows])
+                advance(len(length[rows]))
+        return np.where(np.isfinite(length), ray.sign * length, length), corner
+
+    @cached_property
+    def first(self) -> Solution:
+        score, solution = self._walk[0], Solution.empty(len(self.units), np.empty((0, 0)))
+        solution.status[:] = np.select([score == -np.inf, score == np.inf], [INFEASIBLE, UNBOUNDED])
+        solution.status[~self.measure.is_defined(self.units)] = UNDEFINED
+        is_efficient = np.abs(score - self.measure.efficient) <= _ROUNDING * (
+            self.measure.score_scale(self.units)
+        )
+        score = np.where(is_efficient, self.measure.efficient, score)
+        solution.score = np.where(solution.status == OPTIMAL, score, np.nan)
+        return solution
+
+    @cached_property
+    def projection(self) -> np.ndarray:
+        point = self.measure.projection(self.units, self.first.score, self._walk[1])
+        return np.where(self.first.is_optimal[:, None], point, np.nan)
+
+    @cached_property
+    def targets(self) -> np.ndarray:
+        """Raise the outputs to the frontier, then cut each input in turn as far as they allow."""
+        rows, targets = np.flatnonzero(self.first.is_optimal), self.projection.copy()
+        m = len(self.steps)
+        point = np.maximum(targets[rows], self._walk[1][rows])
+        point[:, m:] = self.levels(point[:, :m])
+        for column in np.flatnonzero(~self.units.is_fixed):
+            step = np.zeros(point.shape)
+            step[:, column] = self.units.scale[column]
+            point[:, column] = self._longest(point, step)[1][:, column]
+        targets[rows] = point
+        return targets
+
+    @property
+    def slacks(self) -> np.ndarray:
+        gaps = np.abs(self.targets - self.projection)
+        return np.where(gaps <= 10 * _ROUNDING * np.abs(self.projection), 0.0, gaps)
+
+    def _longest(self, origin: np.ndarray, step: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The most steps that stay attainable, by bisection between exact reference points."""
+        x, gx = self.units.split(origin)[0], self.units.split(step)[0]
+        lowest, highest = (np.array([values[end] for values in self.steps]) for end in (0, -1))
+        with np.errstate(divide="ignore", invalid="ignore"):
+            high = np.where(gx > 0, (x - lowest) / gx, np.inf).min(axis=1)
+        # The first probe takes every input that moves to its highest cell, where f is largest.
+        corner = self._corner(np.where(gx > 0, highest, x))
+        low = self._reach(corner, origin, step)
+        rows = np.flatnonzero(gx.any(axis=1) & np.isfinite(low))
+        for probe in range(_MAX_PROBES):
+            margin = _ROUNDING * np.maximum(np.abs(low[rows]), 1e-3 * np.abs(high[rows]))
+            is_open = high[rows] - low[rows] > 2 * margin
+            rows, margin = rows[is_open], margin[is_open]
+            if not len(rows):
+                break
+            # Every third probe looks just past the best so far, which usually ends the search.
+            at = low[rows] + margin if probe % 3 == 2 else (low[rows] + high[rows]) / 2
+            inputs = x[rows] - at[:, None] * gx[rows]
+            found = self._corner(np.maximum(inputs, lowest))
+            reach = self._reach(found, origin[rows], step[rows])
+            high[rows] = np.where(reach < at, at, high[rows])
+            is_better = reach > low[rows]
+            low[rows[is_better]], corner[rows[is_better]] = reach[is_better], found[is_better]
+        return low, corner
+
+    def _corner(self, inputs: np.ndarray) -> np.ndarray:
+        corner = np.empty(inputs.shape)
+        for column, values in enumerate(self.steps):
+            cell = np.searchsorted(values, inputs[:, column], side="right") - 1
+            corner[:, column] = values[np.maximum(cell, 0)]
+        return np.hstack([corner, self.levels(corner)])
+
+    def _reach(self, corner: np.ndarray, origin: np.ndarray, step: np.ndarray) -> np.ndarray:
+        """How many steps each unit can take against its one reference point."""
+        is_output = np.arange(origin.shape[1]) >= len(self.steps)
+        room = np.where(is_output, corner - origin, origin - corner)
+        is_short = room < -_ROUNDING * np.abs(origin) * is_output
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return np.where(step > 0, room / step, np.where(is_short, -np.inf, np.inf)).min(axis=1)

@@ -1,0 +1,150 @@
+"""A technology: reference points, joined convexly or not, under some returns to scale."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from eatlab._runtime import kernel
+
+# The least and the most that the weights λ may sum to.
+RETURNS_TO_SCALE = {
+    "vrs": (1.0, 1.0),
+    "crs": (0.0, math.inf),
+    "nirs": (0.0, 1.0),
+    "ndrs": (1.0, math.inf),
+}
+
+_WORTH_PRUNING = 200
+_PRUNING_BLOCK = 4096
+
+
+@dataclass(frozen=True, eq=False)
+class Technology:
+    """Each row of `points` holds inputs, then outputs, then any bads.
+
+    `trade_offs` are directions that may be added to any mix of points. They are what bounds on
+    the weights become in the envelopment form.
+    """
+
+    points: np.ndarray
+    labels: pd.Index
+    n_inputs: int
+    n_outputs: int
+    convex: bool
+    rts: str = "vrs"
+    trade_offs: np.ndarray | None = None
+
+    @property
+    def widths(self) -> tuple[int, int, int]:
+        return self.n_inputs, self.n_outputs, self.points.shape[1] - self.n_inputs - self.n_outputs
+
+    @property
+    def has_bads(self) -> bool:
+        return self.widths[2] > 0
+
+    @property
+    def has_idle_shares(self) -> bool:
+        """Weak disposal lets a point stand idle, which matters only if it cannot just shrink."""
+        return self.has_bads and RETURNS_TO_SCALE[self.rts][0] > 0
+
+    @property
+    def signs(self) -> np.ndarray:
+        """+1 for a column of which less is better, and −1 for an output."""
+        return np.repeat([1.0, -1.0, 1.0], self.widths)
+
+    @cached_property
+    def generators(self) -> np.ndarray:
+        """All that can be mixed: the points, then their idle copies, then the trade-offs.
+
+        The extra last column is what a row adds to Σλ.
+        """
+        blocks = [np.column_stack([self.points, np.ones(len(self.points))])]
+        if self.has_idle_shares:
+            blocks.append(blocks[0].copy())
+            blocks[1][:, self.n_inputs : -1] = 0
+        if self.trade_offs is not None:
+            blocks.append(np.column_stack([self.trade_offs, np.zeros(len(self.trade_offs))]))
+        return np.vstack(blocks)
+
+    def generators_of(self, points: np.ndarray) -> np.ndarray:
+        """The rows of `generators` that may be used when only these points may."""
+        n = len(self.points)
+        copies = [points, points + n] if self.has_idle_shares else [points]
+        return np.concatenate([*copies, np.arange(n * len(copies), len(self.generators))])
+
+    @cached_property
+    def undominated(self) -> np.ndarray:
+        """The points that can matter: one that another beats in every column never does."""
+        n = len(self.points)
+        if self.has_bads or n < _WORTH_PRUNING:
+            return np.arange(n)
+        signed = self.points * self.signs
+        order = np.argsort((signed / column_scale(signed)).sum(axis=1), kind="stable")
+        kept, rows, count = np.empty(signed.shape[::-1]), np.empty(n, np.int64), 0
+        signed, is_beaten_by = np.ascontiguousarray(signed), np.empty(256, np.bool_)
+        for start in range(0, n, _PRUNING_BLOCK):
+            block = order[start : start + _PRUNING_BLOCK]
+            count = _keep_undominated(signed, block, kept, rows, count, is_beaten_by)
+        return np.sort(rows[:count])
+
+    def rescaled(self, divisors: np.ndarray) -> Technology:
+        trade_offs = None if self.trade_offs is None else self.trade_offs / divisors
+        return replace(self, points=self.points / divisors, trade_offs=trade_offs)
+
+    def without(self, point: int) -> Technology:
+        points, labels = np.delete(self.points, point, axis=0), self.labels.delete(point)
+        return replace(self, points=points, labels=labels)
+
+    @cached_property
+    def by_output(self) -> list[Technology]:
+        """For each output, the technology that cares for it alone."""
+        inputs = list(range(self.n_inputs))
+        return [
+            replace(self, points=self.points[:, [*inputs, self.n_inputs + output]], n_outputs=1)
+            for output in range(self.n_outputs)
+        ]
+
+
+def column_scale(values: np.ndarray) -> np.ndarray:
+    """Each column's largest absolute value, and 1 for a column of zeros."""
+    scale = np.abs(values).max(axis=0, initial=0)
+    return np.where(scale > 0, scale, 1.0)
+
+
+@kernel
+def _keep_undominated(
+    signed: np.ndarray,
+    block: np.ndarray,
+    kept: np.ndarray,
+    rows: np.ndarray,
+    count: int,
+    is_beaten_by: np.ndarray,
+) -> int:
+    """Append each point of the block that no kept point equals or beats. Best points come first."""
+    for row in block:
+        rivals = 0
+        # Runs of kept points are compared without branches, which the processor does in parallel.
+        for start in range(0, count, len(is_beaten_by)):
+            size = min(len(is_beaten_by), count - start)
+            for j in range(size):
+                is_beaten_by[j] = True
+            for k in range(signed.shape[1]):
+                value, run, rivals = signed[row, k], kept[k, start : start + size], 0
+                for j in range(size):
+                    is_beaten_by[j] &= run[j] <= value
+                    rivals += is_beaten_by[j]
+                if rivals == 0:
+                    break
+            if rivals:
+                break
+        if rivals == 0:
+            for k in range(signed.shape[1]):
+                kept[k, count] = signed[row, k]
+            rows[count] = row
+            count += 1
+    return count

@@ -1,0 +1,85 @@
+"""Simulated units whose true frontier is known (Esteve et al. 2020)."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from eatlab.data import settings
+from eatlab.data.table import MAX_ROWS
+from eatlab.data.text import listed, quoted
+
+_FIRST_SEVEN = (0.005, 0.001, 0.004, 0.005, 0.001, 0.004, 0.08)
+_EXPONENTS = {
+    3: (0.05, 0.15, 0.3),
+    6: (0.05, 0.001, 0.004, 0.045, 0.1, 0.3),
+    9: (*_FIRST_SEVEN, 0.1, 0.3),
+    12: (*_FIRST_SEVEN, 0.05, 0.05, 0.075, 0.025, 0.2),
+    15: (*_FIRST_SEVEN, 0.05, 0.05, 0.05, 0.025, 0.025, 0.025, 0.025, 0.15),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Simulation:
+    """Inputs, observed outputs, and the outputs that each unit would have on the frontier."""
+
+    X: pd.DataFrame
+    Y: pd.DataFrame
+    frontier: pd.DataFrame
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        return self.X.join(self.Y)
+
+
+def single_output(n: int, n_inputs: int, random_state: Any = 0) -> Simulation:
+    """One output from 1, 3, 6, 9, 12 or 15 inputs, each uniform on (1, 10).
+
+    The frontier is 3 ln x for one input and Cobb-Douglas otherwise. A unit reaches the share
+    exp(−|u|) of it, where u is normal with standard deviation 0.4.
+    """
+    n = settings.whole_number("n", n, 1, MAX_ROWS)
+    if not settings.is_whole(n_inputs) or n_inputs not in (1, *_EXPONENTS):
+        raise ValueError(
+            f"n_inputs must be one of {listed((1, *_EXPONENTS))}, not {quoted(n_inputs)}."
+        )
+    rng = settings.generator(random_state)
+    x = rng.uniform(1, 10, (n, n_inputs))
+    if n_inputs == 1:
+        frontier = 3 * np.log(x)
+    else:
+        frontier = 3 * np.prod(x ** np.array(_EXPONENTS[n_inputs]), axis=1, keepdims=True)
+    return _labelled(x, frontier * np.exp(-np.abs(rng.normal(0, 0.4, (n, 1)))), frontier)
+
+
+def two_outputs(
+    n: int, on_frontier: float = 0.1, noise: bool = False, random_state: Any = 0
+) -> Simulation:
+    """Two outputs from two inputs, with a translog frontier.
+
+    The share `on_frontier` of the units lies exactly on it. The others fall short in both
+    outputs alike, and with `noise` each of their outputs has a random error too.
+    """
+    n = settings.whole_number("n", n, 1, MAX_ROWS)
+    n_efficient = round(n * settings.share("on_frontier", on_frontier, allow_zero=True))
+    rng = settings.generator(random_state)
+    x, z = rng.uniform(5, 50, (n, 2)), rng.uniform(-1.5, 1.5, n)
+    p, q = np.log(x).T
+    log_first = 1 - 0.5 * z - 0.25 * z**2 + 1.5 * p + 0.6 * q - 0.2 * p**2 - 0.05 * q**2
+    log_first += 0.1 * p * q - 0.05 * p * z + 0.05 * q * z
+    frontier = np.exp(np.column_stack([log_first, log_first + z]))
+    is_inefficient = rng.permutation(n)[:, None] >= n_efficient
+    shortfall = np.abs(rng.normal(0, np.sqrt(0.3), (n, 1)))
+    if settings.flag("noise", noise):
+        shortfall = shortfall + rng.normal(0, 0.1, (n, 2))
+    return _labelled(x, frontier * np.exp(-shortfall * is_inefficient), frontier)
+
+
+def _labelled(x: np.ndarray, y: np.ndarray, frontier: np.ndarray) -> Simulation:
+    def frame(values: np.ndarray, prefix: str) -> pd.DataFrame:
+        return pd.DataFrame(values, columns=[f"{prefix}{k + 1}" for k in range(values.shape[1])])
+
+    return Simulation(frame(x, "x"), frame(y, "y"), frame(frontier, "y"))

@@ -1,0 +1,1 @@
+"""Efficiency Analysis Trees, their forests and their boosted sums."""

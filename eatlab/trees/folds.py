@@ -1,0 +1,47 @@
+"""The folds of cross-validation, as positions in the user's table."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from eatlab.data import settings
+from eatlab.data.sample import Sample
+from eatlab.data.text import quoted
+
+Fold = tuple[np.ndarray, np.ndarray]
+
+
+def make_folds(cv: Any, sample: Sample, random_state: Any) -> list[Fold]:
+    """(train, test) pairs from a number, a scikit-learn splitter, or a list of such pairs."""
+    n = len(sample)
+    if settings.is_whole(cv):
+        n_folds = min(settings.whole_number("cv", cv, 2), n)
+        shuffled = settings.generator(random_state).permutation(sample.canonical_order())
+        fold_of = np.empty(n, int)
+        fold_of[shuffled] = np.arange(n) % n_folds
+        return [(np.flatnonzero(fold_of != k), np.flatnonzero(fold_of == k)) for k in range(n_folds)]
+    if hasattr(cv, "get_n_splits"):
+        cv = cv.split(sample.inputs.values, sample.outputs.values)
+    advice = "Give a number of folds, a scikit-learn splitter, or (train, test) row positions."
+    if isinstance(cv, str) or not isinstance(cv, Iterable):
+        raise ValueError(f"cv={quoted(cv)} is not understood. {advice}")
+    folds = []
+    for number, fold in enumerate(cv, 1):
+        parts = [np.asarray(part) for part in fold] if isinstance(fold, Iterable) else []
+        if len(parts) != 2 or not all(_are_positions(part, n) for part in parts):
+            raise ValueError(
+                f"Fold {number} of cv is not two non-empty lists of positions from 0 to {n - 1}. "
+                + advice
+            )
+        folds.append((parts[0], parts[1]))
+    if not folds:
+        raise ValueError(f"cv has no folds. {advice}")
+    return folds
+
+
+def _are_positions(part: np.ndarray, n: int) -> bool:
+    is_list = part.ndim == 1 and part.size > 0 and part.dtype.kind in "iu"
+    return bool(is_list and part.min() >= 0 and part.max() < n)

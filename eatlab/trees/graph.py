@@ -1,0 +1,62 @@
+"""A tree as a networkx graph, laid out so that no two nodes overlap."""
+
+from __future__ import annotations
+
+import networkx as nx
+import numpy as np
+
+from eatlab.data.sample import Sample
+from eatlab.trees.growth import Growth
+from eatlab.trees.node import Node, condition
+
+
+def tree_graph(growth: Growth, sample: Sample, n_leaves: int) -> nx.DiGraph:
+    graph, labels = nx.DiGraph(), sample.index.tolist()
+    inputs, outputs = sample.inputs, sample.outputs
+    for index in range(2 * n_leaves - 1):
+        node = Node(growth, sample, index, n_leaves)
+        fields = ("id", "parent", "left", "right", "depth", "n", "error", "input", "threshold")
+        graph.add_node(
+            node.id,
+            **{field: getattr(node, field) for field in (*fields, "is_leaf")},
+            units=[labels[row] for row in growth.rows(index).tolist()],
+            y=dict(zip(outputs.columns, growth.router.level[index].tolist(), strict=True)),
+            **{
+                key: {name: inputs.shown(j, box[index, j]) for j, name in enumerate(inputs.columns)}
+                for key, box in (("a", growth.lower), ("b", growth.upper))
+            },
+        )
+        if node.parent:
+            side = "left" if index % 2 else "right"
+            graph.add_edge(node.parent, node.id, side=side, rule=condition(growth, sample, index))
+    lay_out(graph)
+    return graph
+
+
+def lay_out(graph: nx.DiGraph) -> None:
+    """Set each node's `pos` to (x, −depth), with siblings as close as their branches allow.
+
+    Nodes of one depth are at least 1 apart. A child's id must exceed its parent's.
+    """
+    # For each finished branch: its least and greatest x at every depth, relative to its top.
+    outlines: dict[int, np.ndarray] = {}
+    offsets = {}
+    for node in sorted(graph, reverse=True):
+        children = sorted(graph.successors(node))
+        if not children:
+            outlines[node] = np.zeros((1, 2))
+            continue
+        left, right = (outlines.pop(child) for child in children)
+        shared = min(len(left), len(right))
+        half = ((left[:shared, 1] - right[:shared, 0]).max() + 1) / 2
+        offsets[children[0]], offsets[children[1]] = -half, half
+        outline = np.zeros((max(len(left), len(right)) + 1, 2))
+        outline[1:] = left - half if len(left) > len(right) else right + half
+        outline[1 : shared + 1, 0] = left[:shared, 0] - half
+        outline[1 : shared + 1, 1] = right[:shared, 1] + half
+        outlines[node] = outline
+    for node in sorted(graph):
+        x, y = 0.0, 0.0
+        for parent in graph.predecessors(node):
+            x, y = np.add(graph.nodes[parent]["pos"], (offsets[node], -1)).tolist()
+        graph.nodes[node]["pos"] = (x, y)

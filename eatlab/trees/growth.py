@@ -1,0 +1,199 @@
+"""A tree's growth sequence: step k makes nodes 2k − 1 and 2k, counting from 0."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from eatlab._runtime import kernel
+from eatlab.data.sample import Sample
+from eatlab.trees import kernel as core
+from eatlab.trees.tournament import empty_bracket
+
+GROWTH_ORDERS = ("best-first", "depth-first")
+
+
+class Rules(NamedTuple):
+    num_stop: int
+    best_first: bool
+    max_depth: int | None = None
+    max_leaves: int | None = None
+
+
+class Training:
+    """Rows in their canonical order, sorted once by each input, for any number of trees."""
+
+    def __init__(self, sample: Sample) -> None:
+        self.rows = sample.canonical_order()
+        self.inputs = sample.inputs.values[self.rows]
+        self.outputs = sample.outputs.values[self.rows]
+        self.by_input = np.ascontiguousarray(self.inputs.T)
+        self.order = np.argsort(self.by_input, axis=1).astype(np.uint32)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+
+class Router(NamedTuple):
+    """All that prediction needs. `left` is 0 at a node that is never split."""
+
+    left: np.ndarray
+    input: np.ndarray
+    threshold: np.ndarray
+    level: np.ndarray
+
+    def leaves(self, inputs: np.ndarray, n_leaves: int | None = None) -> np.ndarray:
+        """The node that holds each row, in the tree with this many leaves."""
+        n_nodes = len(self.left) if n_leaves is None else 2 * n_leaves - 1
+        leaves = np.empty(len(inputs), np.int64)
+        arrays = (np.require(array, requirements="CW") for array in (*self[:3], inputs))
+        _route(*arrays, n_nodes, leaves)
+        return leaves
+
+    def levels(self, inputs: np.ndarray, n_leaves: int | None = None) -> np.ndarray:
+        return self.level[self.leaves(inputs, n_leaves)]
+
+
+@dataclass(frozen=True, eq=False)
+class Growth:
+    """Parallel arrays, indexed by node. `error` and `gains` are on the scale of R.
+
+    A node's rows are `members[start:stop]`, as positions in the user's table. `gains` and `cuts`
+    give each input's best split at the time that the node was split, and NaN if it had none.
+    """
+
+    router: Router
+    parent: np.ndarray
+    depth: np.ndarray
+    size: np.ndarray
+    error: np.ndarray
+    lower: np.ndarray
+    upper: np.ndarray
+    gains: np.ndarray
+    cuts: np.ndarray
+    start: np.ndarray
+    stop: np.ndarray
+    members: np.ndarray
+
+    @property
+    def n_leaves(self) -> int:
+        return (len(self.parent) + 1) // 2
+
+    @property
+    def split_nodes(self) -> np.ndarray:
+        """The node that each step splits."""
+        return self.parent[1::2]
+
+    def is_inner(self, n_leaves: int) -> np.ndarray:
+        """Which nodes of the tree with this many leaves are split."""
+        left = self.router.left[: 2 * n_leaves - 1]
+        return (left > 0) & (left < len(left))
+
+    def leaves(self, n_leaves: int) -> np.ndarray:
+        return np.flatnonzero(~self.is_inner(n_leaves))
+
+    def rows(self, node: int) -> np.ndarray:
+        return np.sort(self.members[self.start[node] : self.stop[node]])
+
+    def path(self, node: int) -> list[int]:
+        """The nodes from the root down to this one."""
+        path = [node]
+        while path[-1]:
+            path.append(int(self.parent[path[-1]]))
+        return path[::-1]
+
+    def training_errors(self) -> np.ndarray:
+        """R(T) for 1, 2, … leaves. Summed from the full tree up, where it is smallest."""
+        savings = self.error[self.split_nodes] - self.error[1::2] - self.error[2::2]
+        full = self.error[self.leaves(self.n_leaves)].sum()
+        return full + np.append(np.cumsum(np.maximum(savings, 0)[::-1])[::-1], 0)
+
+
+def output_unit(outputs: np.ndarray) -> float:
+    """A power of two near the outputs' size. Dividing by it is exact, and keeps squares finite."""
+    return math.ldexp(1.0, math.frexp(np.abs(outputs).max())[1])
+
+
+def scratch_for(n_rows: int, n_nodes: int, m: int, s: int) -> core.Scratch:
+    return core.Scratch(
+        gain=np.empty((m, n_rows)),
+        floor=np.full((n_rows + 1, s), -np.inf),
+        level=np.empty(s),
+        gap=np.empty(s),
+        neighbours=np.empty((n_nodes, 4), np.int64),
+        stack=np.empty((n_nodes, 3), np.int64),
+        moved=np.empty(n_rows, np.uint32),
+        inputs=np.empty(m, np.int64),
+    )
+
+
+def grow(
+    training: Training,
+    rules: Rules,
+    count: np.ndarray | None = None,
+    outputs: np.ndarray | None = None,
+    subsets: tuple[np.ndarray, np.ndarray] | None = None,
+) -> Growth:
+    """Grow one full tree.
+
+    `count` says how often a fold or a bootstrap sample holds each row, `outputs` replaces the
+    observed ones, and `subsets` is the forest's inputs per node size with its random draws.
+    """
+    outputs = training.outputs if outputs is None else outputs
+    (m, _), s, unit = training.by_input.shape, outputs.shape[1], output_unit(outputs)
+    if count is None:
+        count, order = np.ones(len(training), np.int64), training.order.copy()
+    else:
+        order = training.order[(count > 0)[training.order]].reshape(m, -1)
+    n = order.shape[1]
+    x = np.require(training.by_input, requirements="W")
+    rows = core.Rows(x, np.ascontiguousarray(outputs / unit), count, order)
+
+    room = 2 * min(n, rules.max_leaves or n) - 1
+    nodes = core.Nodes(
+        np.zeros((room, core.N_LINKS), np.int64),
+        *(np.empty((room, *width)) for width in ((), (), (s,), (m,), (m,), (m,), (m,), (s,))),
+    )
+    nodes.links[0, [core.PARENT, core.STOP]] = -1, n
+    nodes.level[0] = rows.y[order[0]].max(axis=0)
+    nodes.lower[0], nodes.upper[0] = x[np.arange(m), order[:, 0]], np.inf
+    n_nodes = core.grow(
+        rows,
+        nodes,
+        scratch_for(n, room, m, s),
+        empty_bracket(room),
+        min(rules.num_stop, int(count.sum())),
+        n if rules.max_depth is None else min(rules.max_depth, n),
+        rules.best_first,
+        *(subsets or (np.empty(0, np.int64), np.empty((0, 0)))),
+    )
+
+    links, threshold, error, level, lower, upper, gains, cuts, _ = (a[:n_nodes] for a in nodes)
+    parent, left, split_input, depth, size, start, stop = np.ascontiguousarray(links[:, :7].T)
+    is_split, to_r = left > 0, unit * unit / (size[0] * s)
+    was_tried = is_split[:, None] & (gains >= 0)
+    router = Router(left, split_input, np.where(is_split, threshold, np.nan), level * unit)
+    return Growth(
+        *(router, parent, depth, size, error * to_r, lower.copy(), upper.copy()),
+        *(np.where(was_tried, gains, np.nan) * to_r, np.where(was_tried, cuts, np.nan)),
+        *(start, stop, training.rows[order[0]]),
+    )
+
+
+@kernel
+def _route(
+    left: np.ndarray,
+    split_input: np.ndarray,
+    threshold: np.ndarray,
+    inputs: np.ndarray,
+    n_nodes: int,
+    leaves: np.ndarray,
+) -> None:
+    for i in range(len(inputs)):
+        node = 0
+        while 0 < left[node] < n_nodes:
+            node = left[node] + (inputs[i, split_input[node]] >= threshold[node])
+        leaves[i] = node

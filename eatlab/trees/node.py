@@ -1,0 +1,126 @@
+"""One node of a fitted tree, in the user's names and labels."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from eatlab.data.sample import Sample
+from eatlab.data.text import counted, number, quoted
+from eatlab.trees.candidates import Search
+from eatlab.trees.growth import Growth
+
+
+class Node:
+    """A box a ≤ x < b of inputs, and the level y that no unit in it exceeds.
+
+    Ids start at 1. What a node lacks, such as a leaf's `threshold`, is None.
+    """
+
+    def __init__(self, growth: Growth, sample: Sample, index: int, n_leaves: int) -> None:
+        self._growth, self._sample, self._index = growth, sample, index
+        left = int(growth.router.left[index])
+        self.id = index + 1
+        self.parent = int(growth.parent[index]) + 1 or None
+        self.depth, self.n = int(growth.depth[index]), int(growth.size[index])
+        self.error = float(growth.error[index])
+        self.is_leaf = not 0 < left < 2 * n_leaves - 1
+        self.left, self.right = (None, None) if self.is_leaf else (left + 1, left + 2)
+        self.input: Hashable | None = None
+        self.threshold: Any = None
+        if not self.is_leaf:
+            column = growth.router.input[index]
+            self.input = sample.inputs.columns[column]
+            self.threshold = sample.inputs.shown(column, growth.router.threshold[index])
+
+    @property
+    def units(self) -> pd.Index:
+        """The labels of the node's units, in the order of the fitted table."""
+        return self._sample.index[self._growth.rows(self._index)]
+
+    @property
+    def y(self) -> pd.Series:
+        return self._sample.outputs.series(self._growth.router.level[self._index], "y")
+
+    @property
+    def a(self) -> pd.Series:
+        return self._sample.inputs.series(self._growth.lower[self._index], "a")
+
+    @property
+    def b(self) -> pd.Series:
+        return self._sample.inputs.series(self._growth.upper[self._index], "b")
+
+    @property
+    def rule(self) -> str | None:
+        """The rule that leads here from the parent."""
+        return rule(self._growth, self._sample, self._index) if self._index else None
+
+    @property
+    def path(self) -> list[str]:
+        """The rules from the root down to here."""
+        return [rule(self._growth, self._sample, k) for k in self._growth.path(self._index)[1:]]
+
+    @cached_property
+    def splits(self) -> pd.DataFrame | None:
+        """The best split on each input: the chosen one, then the surrogates."""
+        if self.is_leaf:
+            return None
+        growth, index, inputs = self._growth, self._index, self._sample.inputs
+        search, records = Search(growth, self._sample, index), []
+        chosen, cuts = growth.router.input[index], growth.cuts[index].copy()
+        cuts[chosen] = growth.router.threshold[index]
+        ranked = np.argsort(-growth.gains[index], kind="stable")
+        columns = [chosen, *(j for j in ranked if j != chosen and not np.isnan(cuts[j]))]
+        for column in columns:
+            curve = search.curve(int(column))
+            at = curve.nearest(cuts[column])
+            left, right = curve.error_left[at], curve.error_right[at]
+            records.append((inputs.shown(column, cuts[column]), left + right, left, right))
+        fields = ["threshold", "error", "error_left", "error_right"]
+        return pd.DataFrame(records, inputs.columns[columns].to_flat_index().rename("input"), fields)
+
+    @property
+    def surrogates(self) -> pd.DataFrame | None:
+        """The best split on each other input, best first."""
+        return None if self.splits is None else self.splits.iloc[1:]
+
+    @property
+    def level_sources(self) -> pd.Series:
+        """For each output, in words: one of the node's units, its parent, or another leaf."""
+        growth, sample, index = self._growth, self._sample, self._index
+        rows, level, sources = growth.rows(index), growth.router.level[index], []
+        for output, values in enumerate(sample.outputs.values[rows].T):
+            if values.max() == level[output]:
+                sources.append(f"unit {number(sample.index[rows[values.argmax()]])}")
+            elif index % 2 == 0:
+                sources.append(f"its parent, node {self.parent}")
+            else:
+                parent = int(growth.parent[index])
+                curve = Search(growth, sample, parent).curve(int(growth.router.input[parent]))
+                leaf = curve.leaf[curve.nearest(growth.router.threshold[parent]), output]
+                sources.append(f"node {leaf + 1}, which has less input")
+        return pd.Series(sources, sample.outputs.columns, name="set_by")
+
+    def __repr__(self) -> str:
+        split = "leaf" if self.is_leaf else f"splits {quoted(self.input)} at {number(self.threshold)}"
+        levels = ", ".join(map(number, self._growth.router.level[self._index]))
+        return (
+            f"Node {self.id} ({' and '.join(self.path) or 'root'}): {counted(self.n, 'unit')}, "
+            f"y = [{levels}], R = {number(self.error)}, {split}"
+        )
+
+
+def condition(growth: Growth, sample: Sample, index: int) -> str:
+    """The comparison on the edge into a node, such as '< 77.2'."""
+    parent = growth.parent[index]
+    threshold = sample.inputs.shown(growth.router.input[parent], growth.router.threshold[parent])
+    return f"{'<' if index % 2 else '≥'} {number(threshold, 7)}"
+
+
+def rule(growth: Growth, sample: Sample, index: int) -> str:
+    name = sample.inputs.columns[growth.router.input[growth.parent[index]]]
+    return f"{name} {condition(growth, sample, index)}"

@@ -1,0 +1,31 @@
+"""Where reference values and test tables come from."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import strategies as st
+
+REFERENCE = Path(__file__).parent / "reference"
+
+
+def outside(name):
+    """A file that the project may not publish. Its test is skipped where it is absent."""
+    path = Path(__file__).parents[2] / "shared" / name
+    if not path.exists():
+        pytest.skip(f"third-party reference data is not beside this checkout: {name}")
+    return path
+
+
+@st.composite
+def tables(draw, max_rows=25, max_inputs=3, max_outputs=2, zeros=False):
+    """Inputs and outputs: smooth, or small integers with many ties and duplicates."""
+    n = draw(st.integers(1, max_rows))
+    m, s = draw(st.integers(1, max_inputs)), draw(st.integers(1, max_outputs))
+    rng = np.random.default_rng(draw(st.integers(0, 2**32 - 1)))
+    if draw(st.booleans()):
+        values = rng.integers(0 if zeros else 1, 5, (n, m + s)).astype(float)
+    else:
+        values = rng.uniform(1, 10, (n, m + s))
+        values[:, m:] *= values[:, :m].mean(axis=1, keepdims=True) ** 0.7
+    return values[:, :m], values[:, m:]
