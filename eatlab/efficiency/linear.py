@@ -112,7 +112,7 @@ class _Batch:
             upcoming = order[place + 1 : place + 1 + WINDOW]
             if (settled := reuse.settle(unit, result, upcoming[~is_done[upcoming]])) is not None:
                 is_point = settled.variables >= program.n_own
-                peers = result.candidates[settled.variables[is_point] - program.n_own]
+                peers = program.working[settled.variables[is_point] - program.n_own]
                 self.peers[settled.units, : len(peers)] = peers
                 self.weights[settled.units, : len(peers)] = settled.values[:, is_point]
                 self.cost[settled.units], self.duals[settled.units] = settled.cost, settled.duals
@@ -120,13 +120,11 @@ class _Batch:
                 advance(len(settled.units))
 
     def _record(self, unit: int, optimum: Optimum) -> None:
-        weights = optimum.values[self.program.n_own :]
-        (used,) = weights.nonzero()
-        self.peers[unit, : len(used)] = optimum.candidates[used]
-        self.weights[unit, : len(used)] = weights[used]
+        self.peers[unit, : len(optimum.peers)] = optimum.peers
+        self.weights[unit, : len(optimum.peers)] = optimum.weights
         self.cost[unit], self.duals[unit] = optimum.cost, optimum.duals
         if self.group.programs.has_factor:
-            self.factor[unit] = optimum.values[0]
+            self.factor[unit] = optimum.factor
 
     def write(self, solution: Solution) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Undo the scaling. Returns the unit, the candidate and the weight of each peer."""

@@ -10,6 +10,7 @@ from eatlab.efficiency.restricted import TOLERANCE, Optimum, Restricted
 
 WINDOW = 512
 _MAX_CONDITION = 1e7
+_COST_IN_SOLVES = 2
 
 
 class Settled(NamedTuple):
@@ -31,7 +32,7 @@ class BasisReuse:
         self.program = program
         source = program.programs
         self.own, self.cost = (source.matrix[rows, source.n_mix : -1] for rows in (np.s_[:-1], -1))
-        moving = {column for _, column in program.entries}
+        moving = set(program.entry_columns.tolist())
         self.applies = (
             not len(program.cost_columns)
             and not source.has_factor
@@ -41,25 +42,26 @@ class BasisReuse:
         self.moving = moving.pop() if moving else None
         if self.applies and self.moving is not None:
             self.moving_column = np.tile(self.own[:, self.moving], (len(source.values), 1))
-            self.moving_column[:, [row for row, _ in program.entries]] = program.entry_values
+            self.moving_column[:, program.entry_rows] = program.entry_values
         is_equality = program.all_rows < source.n_equalities
         # Variables are numbered as HiGHS does: own ones from 0, and slacks from the end.
         self.fixed_columns = np.hstack([self.own, np.eye(program.n_rows)[:, ::-1]])
         self.lower = np.concatenate([source.lower, np.zeros(program.n_rows)]) - TOLERANCE
         self.upper = np.concatenate([source.upper, np.where(is_equality, 0, np.inf)[::-1]])
         self.upper += TOLERANCE
-        self.pause = self.wait = 0
+        self.credit, self.wait, self.pause = 3 * _COST_IN_SOLVES, 0, 4
 
     def is_due(self) -> bool:
-        """Trying a basis costs about as much as a solve, so failures are followed by a pause."""
+        """Trying a basis costs more than a solve, so it pauses while it does not pay."""
         self.wait -= 1
         return self.applies and self.wait < 0
 
     def settle(self, unit: int, optimum: Optimum, pending: np.ndarray) -> Settled | None:
         settled = self._try(unit, optimum, pending)
-        pays = settled is not None and len(settled.units) > 1
-        self.pause = self.pause // 4 if pays else min(2 * self.pause + 1, 64)
-        self.wait = self.pause // 4
+        saved = 0 if settled is None else len(settled.units)
+        self.credit = min(self.credit + saved - _COST_IN_SOLVES, 50 * _COST_IN_SOLVES)
+        if self.credit < 0:
+            self.credit, self.wait, self.pause = 0, self.pause, min(2 * self.pause, WINDOW)
         return settled
 
     def _try(self, unit: int, optimum: Optimum, pending: np.ndarray) -> Settled | None:
@@ -95,5 +97,5 @@ class BasisReuse:
             return None
         is_own = (variables >= 0) & ~is_point
         cost = values[fits][:, is_own] @ self.cost[variables[is_own]]
-        duals = optimum.duals / stretch[fits, None]
+        duals = np.array(optimum.duals) / stretch[fits, None]
         return Settled(pending[fits], cost, variables, values[fits], duals)
