@@ -1,13 +1,14 @@
-"""How long work runs: compiled kernels and progress bars."""
+"""How long work runs: compiled kernels, workers and progress bars."""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Result = TypeVar("Result")
 
 QUIET_SECONDS = 1.5
 
@@ -45,3 +46,19 @@ def progress(total: int, task: str, unit: str) -> Iterator[Callable[[int], None]
     finally:
         if bar is not None:
             bar.close()
+
+
+def in_parallel(
+    function: Callable[..., Result], jobs: Sequence[tuple], n_jobs: int | None, task: str, unit: str
+) -> list[Result]:
+    """Call a function on each tuple of arguments, in order, on joblib's current back end."""
+    from joblib import Parallel, delayed
+
+    # The kernels release the interpreter's lock, so threads work, and need no copy of the data.
+    parallel = Parallel(n_jobs, prefer="threads", return_as="generator")
+    results = []
+    with progress(len(jobs), task, unit) as advance:
+        for result in parallel(delayed(function)(*arguments) for arguments in jobs):
+            results.append(result)
+            advance(1)
+    return results

@@ -27,6 +27,14 @@ def limit(name: str, value: Any, least: int) -> int | None:
     return None if value is None else whole_number(name, value, least)
 
 
+def workers(n_jobs: Any) -> int | None:
+    if n_jobs is not None and (not is_whole(n_jobs) or n_jobs == 0):
+        raise ValueError(
+            f"n_jobs must be a number of workers, -1 for all cores, or None, not {quoted(n_jobs)}."
+        )
+    return n_jobs
+
+
 def share(name: str, value: Any, *, allow_zero: bool = False) -> float:
     is_number = isinstance(value, Real) and not isinstance(value, bool)
     if not is_number or not 0 <= value <= 1 or (value == 0 and not allow_zero):

@@ -28,6 +28,10 @@ def solve(
     """Score the units. `left_out` gives each a reference point that it may not use, or −1."""
     solution = Solution.empty(len(units), technology.generators)
     everyone = np.arange(len(technology.points))
+    if hints is None and technology.convex and np.array_equal(units.data, technology.points):
+        # A point at least as good as the unit makes its program feasible from the start.
+        entries = (np.ones(len(units)), (everyone, technology.dominators))
+        hints = sparse.csr_array(entries, solution.weights.shape)
 
     def solve_rows(rows: np.ndarray, points: np.ndarray, barred: np.ndarray) -> None:
         if len(rows):
@@ -76,7 +80,7 @@ def _solve(
             return _point_by_point(measure, technology, units, left_out)
         return enumeration.solve(walk, technology, points, left_out)
     if isinstance(measure, Hyperbolic):
-        return _by_tangents(technology, units, points, left_out)
+        return _by_tangents(technology, units, points, left_out, hints)
     programs = compile_programs(measure, technology, measure.terms(units))
     return linear.solve(programs, technology, units, points, left_out, hints)
 
@@ -101,17 +105,20 @@ def _point_by_point(
 
 
 def _by_tangents(
-    technology: Technology, units: Units, points: np.ndarray, left_out: np.ndarray
+    technology: Technology,
+    units: Units,
+    points: np.ndarray,
+    left_out: np.ndarray,
+    hints: sparse.csr_array | None,
 ) -> Solution:
     """Solve on the tangent, move to where the hyperbola meets the facet found, and repeat."""
     solution = Solution.empty(len(units), technology.generators)
     rows, at = np.arange(len(units)), np.ones(len(units))
-    for round_ in range(_MAX_TANGENTS):
+    for _ in range(_MAX_TANGENTS):
         if not len(rows):
             break
         measure, pending = Hyperbolic(at), units.take(rows)
         programs = compile_programs(measure, technology, measure.terms(pending))
-        hints = solution.weights[rows] if round_ else None
         trial = linear.solve(programs, technology, pending, points, left_out[rows], hints)
         crossing = measure.crossing(pending, trial.plane)
         is_open = trial.is_optimal & (np.abs(trial.score - at) > 1e-10 * at)
@@ -121,6 +128,6 @@ def _by_tangents(
         trial.fail(np.flatnonzero(is_open & (at < 1e-15)), UNBOUNDED)
         solution.put(rows, trial)
         is_open &= trial.is_optimal
-        rows, at = rows[is_open], at[is_open]
+        rows, at, hints = rows[is_open], at[is_open], trial.weights[np.flatnonzero(is_open)]
     solution.fail(rows, UNDEFINED)
     return solution

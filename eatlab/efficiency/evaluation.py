@@ -77,13 +77,6 @@ class Evaluation:
         point = self.measure.projection(self.units, self.first.score, self._first_mix)
         return np.where(self.first.is_optimal[:, None], point, np.nan)
 
-    @property
-    def projection(self) -> np.ndarray:
-        """The point from which slacks are measured."""
-        if self.measure.scores_slacks or not self.measure.is_builtin:
-            return np.where(self.first.is_optimal[:, None], self.units.data, np.nan)
-        return self._reached
-
     @cached_property
     def last(self) -> Solution:
         """The weights that reach each unit's target."""
@@ -110,20 +103,35 @@ class Evaluation:
         return last
 
     @cached_property
-    def slacks(self) -> np.ndarray:
-        projection = self.projection
+    def targets(self) -> np.ndarray:
         if isinstance(self.measure, Priced):
-            return projection * 0
-        slacks = self.technology.signs * (projection - self.last.mix(self.technology.generators))
-        is_noise = slacks <= 1e-10 * np.abs(projection)
-        if not self.measure.is_builtin:
-            is_noise = np.abs(slacks) <= 1e-10 * np.abs(projection)
-            return np.where(is_noise, 0.0, slacks)
-        return np.where(is_noise, 0.0, slacks) * self.units.has_slack
+            return self._reached
+        # Taken from the peers themselves, so that a target is attainable to the last digit.
+        mix = self.last.mix(self.technology.generators)
+        if self.technology.convex:
+            mix = np.where(_differ(mix, self.units.data, _ROUNDING), mix, self.units.data)
+        return np.where(self.units.has_slack | np.isnan(mix), mix, self._before_slacks)
 
     @property
-    def targets(self) -> np.ndarray:
-        return self.projection - self.technology.signs * self.slacks
+    def _before_slacks(self) -> np.ndarray:
+        if self.measure.scores_slacks:
+            return np.where(self.first.is_optimal[:, None], self.units.data, np.nan)
+        return self._reached
+
+    @property
+    def projection(self) -> np.ndarray:
+        """The point from which slacks are measured."""
+        point = self._before_slacks
+        return np.where(_differ(point, self.targets, 1e-10), point, self.targets)
+
+    @property
+    def slacks(self) -> np.ndarray:
+        slacks = self.technology.signs * (self.projection - self.targets) + 0.0
+        return np.maximum(slacks, 0) if self.measure.is_builtin else slacks
+
+
+def _differ(values: np.ndarray, others: np.ndarray, tolerance: float) -> np.ndarray:
+    return ~(np.abs(values - others) <= tolerance * np.abs(others))
 
 
 def _own_points(points: np.ndarray, data: np.ndarray) -> np.ndarray:

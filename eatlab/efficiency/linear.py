@@ -10,12 +10,16 @@ from scipy.spatial import cKDTree
 
 from eatlab._runtime import progress
 from eatlab.efficiency.compiler import Programs
-from eatlab.efficiency.restricted import TOLERANCE, Optimum, Restricted
+from eatlab.efficiency.restricted import TOLERANCE, Finished, Restricted, UnitData
 from eatlab.efficiency.reuse import WINDOW, BasisReuse
 from eatlab.efficiency.scaling import Scaled, scaled_groups
-from eatlab.efficiency.solution import OPTIMAL, UNBOUNDED, Solution
+from eatlab.efficiency.solution import OPTIMAL, UNBOUNDED, UNDEFINED, Solution
 from eatlab.efficiency.technology import Technology, column_scale
 from eatlab.efficiency.units import Units
+
+_PENDING = -1
+_UNITS_PER_LANE = 8
+_MAX_LANES = 16
 
 
 def solve(
@@ -40,10 +44,9 @@ def solve(
     parts = [(np.empty(0, int), np.empty(0, int), np.empty(0))]
     with progress(len(units), "Scoring", "units") as advance:
         for group in scaled_groups(programs, technology, units):
-            batch = _Batch(group, generators)
-            members = group.units
-            order = _neighbours_in_sequence(batch.program, units.take(members))
-            batch.run(order, barred[members], None if hints is None else hints[members], advance)
+            batch = _Batch(group, generators, barred[group.units])
+            order = _neighbours_in_sequence(batch.data, units.take(group.units))
+            batch.solve(order, None if hints is None else hints[group.units], advance)
             parts.append(batch.write(solution))
     rows, columns, weights = map(np.concatenate, zip(*parts, strict=True))
     shape = solution.weights.shape
@@ -51,98 +54,123 @@ def solve(
     return solution
 
 
-def _neighbours_in_sequence(program: Restricted, units: Units) -> np.ndarray:
+def _neighbours_in_sequence(data: UnitData, units: Units) -> np.ndarray:
     """An order in which each unit starts from the working set and basis of a similar one."""
     features = units.data / column_scale(units.data)
     # Where the unit's data is the column of θ or φ, only its direction matters.
     x, y, _ = units.split(features)
     for side in (x, y):
-        if side.shape[1] > 1 and _is_radial(program, side):
+        if side.shape[1] > 1 and _is_radial(data, side):
             side /= np.maximum(np.linalg.norm(side, axis=1, keepdims=True), 1e-300)
     spread = features.std(axis=0)
     return cKDTree(features / np.where(spread > 1e-12, spread, 1), leafsize=2).indices
 
 
-def _is_radial(program: Restricted, side: np.ndarray) -> bool:
-    entries = np.abs(program.entry_values)
+def _is_radial(data: UnitData, side: np.ndarray) -> bool:
+    entries = np.abs(data.entry_values)
     return entries.shape == side.shape and np.allclose(entries / column_scale(entries), side)
 
 
 class _Batch:
     """The units that share one scaling, and their results in scaled numbers."""
 
-    def __init__(self, group: Scaled, generators: np.ndarray) -> None:
+    def __init__(self, group: Scaled, generators: np.ndarray, barred: np.ndarray) -> None:
         self.group, n, n_mix = group, len(group.units), group.programs.n_mix
         self.mix = group.programs.matrix[:-1, :n_mix] / group.columns[:n_mix]
         columns = self.mix @ generators.T
         self.norms = column_scale(columns)
-        self.program = Restricted(group.programs, columns / self.norms)
-        self.status = np.full(n, OPTIMAL, np.int8)
-        self.cost, self.factor = np.full(n, np.nan), np.ones(n)
-        self.duals = np.full((n, self.program.n_rows), np.nan)
-        # A basic solution has at most one peer per row.
-        self.peers = np.zeros((n, self.program.n_rows), int)
-        self.weights = np.zeros((n, self.program.n_rows))
+        self.data = UnitData(group.programs, columns / self.norms, barred)
+        self.status = np.full(n, _PENDING, np.int8)
+        self.own = np.full((n, self.data.n_own), np.nan)
+        self.duals = np.full((n, self.data.n_rows), np.nan)
+        self.peers = [(np.empty(0, int), np.empty(0, int), np.empty(0))]
 
-    def run(
-        self,
-        order: np.ndarray,
-        barred: np.ndarray,
-        hints: sparse.csr_array | None,
-        advance: Callable[[int], None],
+    def solve(
+        self, order: np.ndarray, hints: sparse.csr_array | None, advance: Callable[[int], None]
     ) -> None:
-        program, reuse = self.program, BasisReuse(self.program)
-        any_barred, nothing = bool((barred >= 0).any()), np.empty(0, int)
-        is_done = np.zeros(len(order), bool)
-        for place, unit in enumerate(order.tolist()):
-            if is_done[unit]:
-                continue
-            result = program.solve(
-                unit,
-                barred[unit] if any_barred and barred[unit, 0] >= 0 else nothing,
-                nothing if hints is None else hints.indices[slice(*hints.indptr[unit : unit + 2])],
-            )
-            advance(1)
-            if not isinstance(result, Optimum):
-                self.status[unit] = result
-                continue
-            self._record(unit, result)
-            if any_barred or not reuse.is_due():
-                continue
-            upcoming = order[place + 1 : place + 1 + WINDOW]
-            if (settled := reuse.settle(unit, result, upcoming[~is_done[upcoming]])) is not None:
-                is_point = settled.variables >= program.n_own
-                peers = program.working[settled.variables[is_point] - program.n_own]
-                self.peers[settled.units, : len(peers)] = peers
-                self.weights[settled.units, : len(peers)] = settled.values[:, is_point]
-                self.cost[settled.units], self.duals[settled.units] = settled.cost, settled.duals
-                is_done[settled.units] = True
-                advance(len(settled.units))
+        """Each lane works through its own stretch of the order."""
+        n_lanes = int(np.clip(len(order) // _UNITS_PER_LANE, 1, _MAX_LANES))
+        program, reuse = Restricted(self.data, n_lanes), BasisReuse(self.data)
+        stretches = [stretch.tolist()[::-1] for stretch in np.array_split(order, n_lanes)]
+        lanes = np.arange(n_lanes)
+        while True:
+            self._next_units(program, lanes, stretches, hints)
+            if program.units.max() < 0:
+                return
+            lanes, finished = program.run()
+            if finished.status == UNDEFINED or (finished.status == UNBOUNDED and len(lanes) > 1):
+                for unit in finished.units:
+                    self._record(self._alone(unit))
+                program, lanes = Restricted(self.data, n_lanes), np.arange(n_lanes)
+            else:
+                self._record(finished)
+            advance(len(finished.units))
+            if finished.status == OPTIMAL and len(lanes) and reuse.is_due():
+                k = program.clock % len(lanes)
+                upcoming = np.array(stretches[lanes[k]][-WINDOW:], int)
+                pending = upcoming[self.status[upcoming] == _PENDING]
+                basis = program.basis(lanes[k])
+                if settled := reuse.settle(finished.units[k], finished.duals[k], basis, pending):
+                    self._record(settled)
+                    advance(len(settled.units))
 
-    def _record(self, unit: int, optimum: Optimum) -> None:
-        self.peers[unit, : len(optimum.peers)] = optimum.peers
-        self.weights[unit, : len(optimum.peers)] = optimum.weights
-        self.cost[unit], self.duals[unit] = optimum.cost, optimum.duals
-        if self.group.programs.has_factor:
-            self.factor[unit] = optimum.factor
+    def _next_units(
+        self,
+        program: Restricted,
+        lanes: np.ndarray,
+        stretches: list[list[int]],
+        hints: sparse.csr_array | None,
+    ) -> None:
+        units = np.full(len(lanes), -1)
+        for k, lane in enumerate(lanes.tolist()):
+            stretch = stretches[lane]
+            while stretch and self.status[stretch[-1]] != _PENDING:
+                stretch.pop()
+            if stretch:
+                units[k] = stretch.pop()
+            else:
+                program.rest(lanes[k : k + 1])
+        lanes, units = lanes[units >= 0], units[units >= 0]
+        if len(lanes):
+            program.load(lanes, units)
+            if hints is not None:
+                peers = [hints.indices[hints.indptr[k] : hints.indptr[k + 1]] for k in units]
+                program.add(np.repeat(lanes, list(map(len, peers))), np.concatenate(peers))
+
+    def _alone(self, unit: int) -> Finished:
+        """One unit in a program of its own. The last resort has every column from the start."""
+        lane = np.zeros(1, int)
+        for careful in (False, True):
+            program = Restricted(self.data, 1, careful)
+            program.load(lane, lane + unit)
+            if careful:
+                allowed = np.setdiff1d(np.arange(len(self.norms)), self.data.barred[unit])
+                program.add(allowed * 0, allowed)
+            while not len((finished := program.run()[1]).units):
+                pass
+            if finished.status != UNDEFINED:
+                break
+        return finished
+
+    def _record(self, finished: Finished) -> None:
+        self.status[finished.units] = finished.status
+        if finished.status == OPTIMAL:
+            self.own[finished.units], self.duals[finished.units] = finished.own, finished.duals
+            self.peers.append(finished.peers)
 
     def write(self, solution: Solution) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Undo the scaling. Returns the unit, the candidate and the weight of each peer."""
-        group, programs = self.group, self.group.programs
+        group, programs, factor = self.group, self.group.programs, np.ones(len(self.status))
         if programs.has_factor:
+            factor = self.own[:, 0] * group.columns[programs.n_mix]
             # With a factor of 0, λ would be infinite.
-            self.status[self.factor <= 0] = UNBOUNDED
-            self.cost[self.factor <= 0] = np.nan
-        constant = np.full(len(self.cost), programs.matrix[-1, -1])
-        is_corner = np.all(np.transpose(programs.cells) == np.subtract(programs.matrix.shape, 1), 1)
-        if is_corner.any():
-            constant = programs.values[:, is_corner][:, 0]
+            self.status[factor <= 0], self.own[factor <= 0] = UNBOUNDED, np.nan
+        cost = (self.own * self.data.costs).sum(axis=1) - self.data.constant
         solution.status[group.units] = self.status
-        solution.score[group.units] = programs.sign * (self.cost - constant) / group.rows[-1]
+        solution.score[group.units] = programs.sign * cost / group.rows[-1]
         solution.plane[group.units] = -self.duals @ self.mix / group.rows[-1]
 
-        is_peer = self.weights > 1e-3 * TOLERANCE * self.factor[:, None]
-        rows, places = np.nonzero(is_peer & (self.status == OPTIMAL)[:, None])
-        peers = self.peers[rows, places]
-        factor = self.factor[rows] * (group.columns[programs.n_mix] if programs.has_factor else 1)
-        return group.units[rows], peers, self.weights[rows, places] / self.norms[peers] / factor
+        rows, peers, weights = map(np.concatenate, zip(*self.peers, strict=True))
+        is_peer = (weights > 1e-3 * TOLERANCE * factor[rows]) & (self.status[rows] == OPTIMAL)
+        rows, peers = rows[is_peer], peers[is_peer]
+        return group.units[rows], peers, weights[is_peer] / self.norms[peers] / factor[rows]

@@ -2,7 +2,8 @@
 
 It holds the measure's own variables and a working set of reference points. After each solve the
 duals price all other points, and the best ones join. When none gains, the result is that of the
-full program.
+full program. Starting HiGHS costs more than the few pivots that a unit needs, so the program
+holds several independent copies, or lanes, and one run advances a unit in each.
 """
 
 from __future__ import annotations
@@ -25,181 +26,205 @@ _OPTIONS = {
     "solver": "simplex",
     "parallel": "off",
     "simplex_iteration_limit": 100_000,
-    # Primal simplex after new columns and dual after a new unit, with the cheapest pivot rule.
-    "simplex_strategy": 0,
     "simplex_dual_edge_weight_strategy": 0,
     "simplex_scale_strategy": 0,
     "primal_feasibility_tolerance": TOLERANCE,
     "dual_feasibility_tolerance": TOLERANCE,
     "small_matrix_value": 1e-12,
 }
+_CAREFUL = {"presolve": "on", "simplex_dual_edge_weight_strategy": -1, "simplex_scale_strategy": 2}
 _STATUS = {
-    highspy.HighsModelStatus.kOptimal.value: OPTIMAL,
-    highspy.HighsModelStatus.kInfeasible.value: INFEASIBLE,
-    highspy.HighsModelStatus.kUnbounded.value: UNBOUNDED,
+    highspy.HighsModelStatus.kOptimal: OPTIMAL,
+    highspy.HighsModelStatus.kInfeasible: INFEASIBLE,
+    highspy.HighsModelStatus.kUnbounded: UNBOUNDED,
 }
-_NO_COLUMNS = np.empty(0, int)
 
 
-class Optimum(NamedTuple):
-    """`factor` is the first of the measure's own variables. `peers` are candidates."""
+class UnitData:
+    """The parts of the program that differ between units, a row per unit.
 
-    cost: float
-    factor: float
-    peers: np.ndarray
-    weights: np.ndarray
-    duals: list[float]
+    `columns` has a column per candidate point, which costs nothing. `barred` lists the candidates
+    that a unit may not use, or −1.
+    """
 
-
-class Restricted:
-    """`columns` has a column per candidate, with no cost: the cost is on the own variables."""
-
-    def __init__(self, programs: Programs, columns: np.ndarray) -> None:
-        self.programs, self.columns = programs, columns
+    def __init__(self, programs: Programs, columns: np.ndarray, barred: np.ndarray) -> None:
+        self.programs, self.columns, self.barred = programs, columns, barred
         self.n_rows, self.n_own = len(columns), len(programs.lower)
-        self.capacity = 8 * self.n_rows + 32
-        self.all_rows = np.arange(self.n_rows, dtype=np.int32)
-        self.last_used, self.clock = np.zeros(columns.shape[1], int), 0
-        # Made once, for the at most `n_rows` dense columns that join at a time.
-        self.zeros, self.infinities = np.zeros(self.n_rows), np.full(self.n_rows, np.inf)
-        self.starts, self.row_cycle = self.all_rows * self.n_rows, np.tile(self.all_rows, self.n_rows)
+        self.own = programs.matrix[:-1, programs.n_mix : -1]
+        self.has_barred = bool((barred >= 0).any())
 
         rows, variables = programs.cells
         is_cost, is_rhs = rows == self.n_rows, variables == programs.matrix.shape[1] - 1
-        variables = variables - programs.n_mix
+        variables, n = variables - programs.n_mix, len(programs.values)
         is_entry = ~is_cost & ~is_rhs
         self.entry_rows, self.entry_columns = rows[is_entry], variables[is_entry]
         self.entry_values = programs.values[:, is_entry]
-        moving = (self.entry_rows, self.entry_columns, self.entry_values.T)
-        self.entries = list(zip(*(part.tolist() for part in moving), strict=True))
-        self.cost_columns = variables[is_cost & ~is_rhs].astype(np.int32)
-        self.costs = np.ascontiguousarray(programs.values[:, is_cost & ~is_rhs])
-        self.upper = np.tile(programs.matrix[:-1, -1], (len(programs.values), 1))
-        self.upper[:, rows[is_rhs & ~is_cost]] = programs.values[:, is_rhs & ~is_cost]
-        self.lower = np.where(self.all_rows < programs.n_equalities, self.upper, -np.inf)
-        self._start()
+        self.costs_move = bool((is_cost & ~is_rhs).any())
 
-    def _start(self, **options: object) -> None:
+        def with_moving(fixed: np.ndarray, places: np.ndarray, moves: np.ndarray) -> np.ndarray:
+            values = np.tile(fixed, (n, 1))
+            values[:, places[moves]] = programs.values[:, moves]
+            return values
+
+        self.costs = with_moving(programs.matrix[-1, programs.n_mix :], variables, is_cost)
+        self.constant, self.costs = self.costs[:, -1], self.costs[:, :-1]
+        self.upper = with_moving(programs.matrix[:-1, -1], rows, is_rhs & ~is_cost)
+        self.lower = np.where(np.arange(self.n_rows) < programs.n_equalities, self.upper, -np.inf)
+
+
+class Finished(NamedTuple):
+    """Units that are done. If they are optimal: their own variables, duals and peers."""
+
+    units: np.ndarray
+    status: int
+    own: Any = None
+    duals: Any = None
+    peers: Any = None  # (unit, candidate, weight) as three arrays
+
+
+class Restricted:
+    """Lane k has the k-th block of rows and of own variables. Working columns follow them all."""
+
+    def __init__(self, data: UnitData, n_lanes: int, careful: bool = False) -> None:
+        self.data, self.n_lanes = data, n_lanes
+        self.n_own = n_lanes * data.n_own
+        self.capacity = 6 * data.n_rows + 24
+        self.rows = np.arange(n_lanes * data.n_rows, dtype=np.int32).reshape(n_lanes, -1)
+        self.variables = np.arange(self.n_own, dtype=np.int32).reshape(n_lanes, -1)
+        self.units = np.full(n_lanes, -1)
+        # For each working column: its lane, its candidate, and the run that last used it.
+        self.working, self.clock = np.empty((3, 0), int), 0
+        self.is_working = np.zeros((n_lanes, data.columns.shape[1]), bool)
+
         self.highs = highspy.Highs()
-        for name, value in (_OPTIONS | options).items():
+        for name, value in (_OPTIONS | _CAREFUL if careful else _OPTIONS).items():
             self.highs.setOptionValue(name, value)
-        empty = np.empty(0, np.int32)
-        self.highs.addRows(self.n_rows, self.lower[0], self.upper[0], 0, empty, empty, np.empty(0))
-        own = self.programs.matrix[:, self.programs.n_mix : -1]
-        self._add_columns(own[:-1], own[-1], self.programs.lower, self.programs.upper)
-        self.working = _NO_COLUMNS
-        self.is_working = np.zeros(self.columns.shape[1], bool)
+        free, empty = np.full(self.rows.size, np.inf), np.empty(0, np.int32)
+        self.highs.addRows(len(free), -free, free, 0, empty, empty, np.empty(0))
+        lanes = np.repeat(np.arange(n_lanes), data.n_own)
+        bounds = (np.tile(bound, n_lanes) for bound in (data.programs.lower, data.programs.upper))
+        self._add_columns(lanes, np.tile(data.own.T, (n_lanes, 1)), *bounds)
+        self.has_costs = np.zeros(n_lanes, bool)
 
-    def _add_columns(
-        self, block: np.ndarray, cost: np.ndarray, lower: np.ndarray, upper: np.ndarray
-    ) -> None:
-        variables, rows = np.nonzero(block.T)
-        starts = np.searchsorted(variables, np.arange(len(cost)))
-        entries = block[rows, variables]
-        self.highs.addCols(len(cost), cost, lower, upper, len(rows), starts, rows, entries)
+    def _add_columns(self, lanes: np.ndarray, block: np.ndarray, lower: Any, upper: Any) -> None:
+        starts = np.arange(0, block.size, self.data.n_rows, dtype=np.int32)
+        entries = (block.size, starts, self.rows[lanes].ravel(), block.ravel())
+        self.highs.addCols(len(lanes), np.zeros(len(lanes)), lower, upper, *entries)
 
-    def _add(self, candidates: np.ndarray) -> None:
-        count, block = len(candidates), self.columns[:, candidates].ravel("F")
-        zeros, starts, rows = self.zeros[:count], self.starts[:count], self.row_cycle[: len(block)]
-        self.highs.addCols(
-            count, zeros, zeros, self.infinities[:count], len(block), starts, rows, block
-        )
-        self.is_working[candidates] = True
-        self.last_used[candidates] = self.clock
-        self.working = np.concatenate([self.working, candidates])
+    def add(self, lanes: np.ndarray, candidates: np.ndarray) -> None:
+        """Put candidates in the working sets of these lanes, unless they are there."""
+        is_new = ~self.is_working[lanes, candidates]
+        lanes, candidates = lanes[is_new], candidates[is_new]
+        if len(lanes):
+            zeros = np.zeros(len(lanes))
+            self._add_columns(lanes, self.data.columns.T[candidates], zeros, zeros + np.inf)
+            self.is_working[lanes, candidates] = True
+            joining = [lanes, candidates, np.full(len(lanes), self.clock)]
+            self.working = np.concatenate([self.working, joining], axis=1)
 
-    def _drop(self, is_dropped: np.ndarray) -> None:
-        positions = (np.flatnonzero(is_dropped) + self.n_own).astype(np.int32)
-        self.highs.deleteCols(len(positions), positions)
-        self.is_working[self.working[is_dropped]] = False
-        self.working = self.working[~is_dropped]
+    def _drop(self, positions: np.ndarray) -> None:
+        if len(positions):
+            self.highs.deleteCols(len(positions), (positions + self.n_own).astype(np.int32))
+            self.is_working[self.working[0, positions], self.working[1, positions]] = False
+            self.working = np.delete(self.working, positions, axis=1)
 
-    def _trim(self) -> None:
-        """Drop the part of the working set that has gone unused for longest."""
-        last_used = self.last_used[self.working]
-        self._drop(last_used < np.sort(last_used)[-self.capacity * 3 // 4])
+    def load(self, lanes: np.ndarray, units: np.ndarray) -> None:
+        """Give these lanes their next units."""
+        data, highs = self.data, self.highs
+        self.units[lanes] = units
+        lane, candidate, last_used = self.working
+        if len(lane) > self.capacity * self.n_lanes:
+            # Only between units, or a lane could drop and add the same column for ever.
+            is_stale = last_used < np.sort(last_used)[-self.capacity * self.n_lanes * 3 // 4]
+            self._drop(np.flatnonzero(is_stale & np.isin(lane, lanes)))
+        if data.has_barred:
+            lane, candidate, _ = self.working
+            self._drop(np.flatnonzero((data.barred[self.units[lane]].T == candidate).any(axis=0)))
 
-    def _load(self, unit: int) -> None:
-        highs = self.highs
-        highs.changeRowsBounds(self.n_rows, self.all_rows, self.lower[unit], self.upper[unit])
-        for row, column, values in self.entries:
-            highs.changeCoeff(row, column, values[unit])
-        if len(self.cost_columns):
-            highs.changeColsCost(len(self.cost_columns), self.cost_columns, self.costs[unit])
+        self._bound(lanes, data.lower[units], data.upper[units])
+        if len(data.entry_rows):
+            rows, columns = self.rows[:, data.entry_rows], self.variables[:, data.entry_columns]
+            entries = (rows[lanes], columns[lanes], data.entry_values[units])
+            for entry in zip(*(part.ravel().tolist() for part in entries), strict=True):
+                highs.changeCoeff(*entry)
+        if data.costs_move or not self.has_costs[lanes].all():
+            self._price(lanes, data.costs[units])
 
-    def solve(
-        self, unit: int, barred: np.ndarray = _NO_COLUMNS, hints: np.ndarray = _NO_COLUMNS
-    ) -> Optimum | int:
-        """One unit's optimum, or its status. `hints` are candidates that it probably needs."""
+    def rest(self, lanes: np.ndarray) -> None:
+        """Free these lanes' rows and costs, so that they hold up no other lane."""
+        free = np.full((len(lanes), self.data.n_rows), np.inf)
+        self._bound(lanes, -free, free)
+        self._price(lanes, np.zeros((len(lanes), self.data.n_own)))
+        self.units[lanes], self.has_costs[lanes] = -1, False
+        self._drop(np.flatnonzero(np.isin(self.working[0], lanes)))
+
+    def _bound(self, lanes: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> None:
+        self.highs.changeRowsBounds(lower.size, self.rows[lanes].ravel(), lower.ravel(), upper.ravel())
+
+    def _price(self, lanes: np.ndarray, costs: np.ndarray) -> None:
+        self.highs.changeColsCost(costs.size, self.variables[lanes].ravel(), costs.ravel())
+        self.has_costs[lanes] = True
+
+    def run(self) -> tuple[np.ndarray, Finished]:
+        """Solve and price once. Returns the lanes whose units are done, and their results.
+
+        HiGHS does not say which lane is unbounded or in trouble, so that status goes to them all.
+        """
         self.clock += 1
-        if len(self.working) > self.capacity:
-            self._trim()
-        if len(barred) and self.is_working[barred].any():
-            self._drop(np.isin(self.working, barred))
-        if len(hints) and len(missing := hints[~self.is_working[hints]]):
-            self._add(missing[: self.n_rows])
-        self._load(unit)
-        result = self._generate(barred)
-        return self._solve_in_full(unit, barred) if result == UNDEFINED else result
-
-    def _generate(self, barred: np.ndarray) -> Optimum | int:
-        highs = self.highs
-        while True:
-            highs.run()
-            status = _STATUS.get(highs.getModelStatus().value, UNDEFINED)
-            if status == OPTIMAL:
-                solution = highs.getSolution()
-                prices, threshold = solution.row_dual, TOLERANCE
-            elif status == INFEASIBLE:
-                # The working set cannot reach the unit. The ray says which points might.
-                _, has_ray, prices = highs.getDualRay()
-                if not has_ray:
-                    return UNDEFINED
-                threshold = 1e-13 * np.abs(prices).max()
-            else:
-                return status
-            gains = np.array(prices, float).dot(self.columns)
-            if len(barred):
-                gains[barred] = 0
-            if gains[gains.argmax()] <= threshold or not self._add_best(gains, threshold):
-                return self._optimum(solution, prices, self.working) if status == OPTIMAL else status
-
-    def _add_best(self, gains: np.ndarray, threshold: float) -> bool:
-        # Rounding can leave a working column a gain, and it must not join twice.
-        gains[self.working] = 0
-        (gaining,) = (gains > threshold).nonzero()
-        if len(gaining) > self.n_rows:
-            gaining = gaining[gains[gaining].argpartition(-self.n_rows)[-self.n_rows :]]
-        if len(gaining):
-            self._add(gaining)
-        return len(gaining) > 0
-
-    def _optimum(self, solution: Any, duals: list[float], candidates: np.ndarray) -> Optimum:
-        values = np.fromiter(solution.col_value, float, self.n_own + len(candidates))
-        weights = values[self.n_own :]
-        (used,) = weights.nonzero()
-        peers = candidates[used]
-        self.last_used[peers] = self.clock
-        return Optimum(self.highs.getObjectiveValue(), values[0], peers, weights[used], duals)
-
-    def _solve_in_full(self, unit: int, barred: np.ndarray) -> Optimum | int:
-        """The last resort after numerical trouble: all columns, and HiGHS's own scaling."""
-        self._start(presolve="on", simplex_strategy=1, simplex_scale_strategy=2)
-        allowed = np.setdiff1d(np.arange(self.columns.shape[1]), barred)
-        zeros = np.zeros(len(allowed))
-        self._add_columns(self.columns[:, allowed], zeros, zeros, zeros + np.inf)
-        self._load(unit)
         self.highs.run()
-        result: Optimum | int = _STATUS.get(self.highs.getModelStatus().value, UNDEFINED)
-        if result == OPTIMAL:
-            solution = self.highs.getSolution()
-            result = self._optimum(solution, solution.row_dual, allowed)
-        self._start()
-        return result
+        status = _STATUS.get(self.highs.getModelStatus(), UNDEFINED)
+        lanes = np.flatnonzero(self.units >= 0)
+        if status == INFEASIBLE:
+            # A working set cannot reach its unit. The ray says whose, and which points might.
+            _, has_ray, ray = self.highs.getDualRay()
+            ray = np.reshape(ray, self.rows.shape)[lanes]
+            size = np.abs(ray).max(axis=1) if has_ray else np.zeros(len(lanes))
+            if np.count_nonzero(size) != 1:
+                status = UNDEFINED
+            else:
+                lanes = self._generate(lanes[size > 0], ray[size > 0] / size.max(), 1e-13)
+        if status != OPTIMAL:
+            return lanes, Finished(self.units[lanes], status)
 
-    def basis(self) -> np.ndarray | None:
-        """The basic variables of the last optimum. −1 − r stands for the slack of row r."""
-        if not len(self.working):
+        solution = self.highs.getSolution()
+        duals = np.reshape(solution.row_dual, self.rows.shape)
+        lanes = self._generate(lanes, duals[lanes], TOLERANCE)
+        values = np.fromiter(solution.col_value, float)
+        (used,) = values[self.n_own :].nonzero()
+        self.working[2, used] = self.clock
+        is_done = np.zeros(self.n_lanes, bool)
+        is_done[lanes] = True
+        used = used[is_done[self.working[0, used]]]
+        peers = self.units[self.working[0, used]], self.working[1, used], values[self.n_own + used]
+        own = values[self.variables[lanes]]
+        return lanes, Finished(self.units[lanes], OPTIMAL, own, duals[lanes], peers)
+
+    def _generate(self, lanes: np.ndarray, prices: np.ndarray, threshold: float) -> np.ndarray:
+        """Add the candidates that gain most at these prices. Returns the lanes with none."""
+        data, gains = self.data, prices @ self.data.columns
+        if data.has_barred:
+            barred = data.barred[self.units[lanes]]
+            gains[np.nonzero(barred >= 0)[0], barred[barred >= 0]] = 0
+        is_open = gains.max(axis=1) > threshold
+        joining = []
+        for k in np.flatnonzero(is_open).tolist():
+            (best,) = (gains[k] > threshold).nonzero()
+            # Rounding can leave a working column a gain, and it must not join twice.
+            best = best[~self.is_working[lanes[k], best]]
+            if len(best) > data.n_rows:
+                best = best[gains[k, best].argpartition(-data.n_rows)[-data.n_rows :]]
+            is_open[k] = len(best) > 0
+            joining.append((np.full(len(best), lanes[k]), best))
+        if joining:
+            self.add(*np.concatenate(joining, axis=1))
+        return lanes[~is_open]
+
+    def basis(self, lane: int) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
+        """A lane's basic own variables, candidates, and rows with a basic slack."""
+        status, basic = self.highs.getBasicVariables()
+        if status != highspy.HighsStatus.kOk:
             return None
-        status, variables = self.highs.getBasicVariables()
-        return variables if status == highspy.HighsStatus.kOk else None
+        own_lane, own = np.divmod(basic[(basic >= 0) & (basic < self.n_own)], self.data.n_own)
+        point_lane, candidates, _ = self.working[:, basic[basic >= self.n_own] - self.n_own]
+        slack_lane, slacks = np.divmod(-1 - basic[basic < 0], self.data.n_rows)
+        return own[own_lane == lane], candidates[point_lane == lane], slacks[slack_lane == lane]

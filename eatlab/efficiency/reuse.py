@@ -2,25 +2,14 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 import numpy as np
 
-from eatlab.efficiency.restricted import TOLERANCE, Optimum, Restricted
+from eatlab.efficiency.restricted import TOLERANCE, Finished, UnitData
+from eatlab.efficiency.solution import OPTIMAL
 
 WINDOW = 512
-_MAX_CONDITION = 1e7
-_COST_IN_SOLVES = 2
-
-
-class Settled(NamedTuple):
-    """Optima of several units. `values` has a column for each of the basic `variables`."""
-
-    units: np.ndarray
-    cost: np.ndarray
-    variables: np.ndarray
-    values: np.ndarray
-    duals: np.ndarray
+_MAX_INVERSE = 1e6
+_COST_IN_SOLVES = 3
 
 
 class BasisReuse:
@@ -28,74 +17,76 @@ class BasisReuse:
     alone has a cost. A basis that is feasible for another unit is then optimal without pricing.
     """
 
-    def __init__(self, program: Restricted) -> None:
-        self.program = program
-        source = program.programs
-        self.own, self.cost = (source.matrix[rows, source.n_mix : -1] for rows in (np.s_[:-1], -1))
-        moving = set(program.entry_columns.tolist())
+    def __init__(self, data: UnitData) -> None:
+        self.data, programs = data, data.programs
+        moving, has_cost = set(data.entry_columns.tolist()), set(np.flatnonzero(data.costs[0]))
         self.applies = (
-            not len(program.cost_columns)
-            and not source.has_factor
-            and bool(np.isin([source.lower, source.upper], [0, np.inf, -np.inf]).all())
-            and (not moving or (len(moving) == 1 and moving == set(np.flatnonzero(self.cost))))
+            not (data.costs_move or data.has_barred)
+            and bool(np.isin([programs.lower, programs.upper], [0, np.inf, -np.inf]).all())
+            and (not moving or (len(moving) == 1 and moving == has_cost))
         )
         self.moving = moving.pop() if moving else None
         if self.applies and self.moving is not None:
-            self.moving_column = np.tile(self.own[:, self.moving], (len(source.values), 1))
-            self.moving_column[:, program.entry_rows] = program.entry_values
-        is_equality = program.all_rows < source.n_equalities
-        # Variables are numbered as HiGHS does: own ones from 0, and slacks from the end.
-        self.fixed_columns = np.hstack([self.own, np.eye(program.n_rows)[:, ::-1]])
-        self.lower = np.concatenate([source.lower, np.zeros(program.n_rows)]) - TOLERANCE
-        self.upper = np.concatenate([source.upper, np.where(is_equality, 0, np.inf)[::-1]])
-        self.upper += TOLERANCE
-        self.credit, self.wait, self.pause = 3 * _COST_IN_SOLVES, 0, 4
+            self.moving_column = np.tile(data.own[:, self.moving], (len(data.upper), 1))
+            self.moving_column[:, data.entry_rows] = data.entry_values
+        self.credit, self.wait, self.pause = 2 * _COST_IN_SOLVES, 0, 4
 
     def is_due(self) -> bool:
         """Trying a basis costs more than a solve, so it pauses while it does not pay."""
         self.wait -= 1
         return self.applies and self.wait < 0
 
-    def settle(self, unit: int, optimum: Optimum, pending: np.ndarray) -> Settled | None:
-        settled = self._try(unit, optimum, pending)
+    def settle(
+        self, unit: int, duals: np.ndarray, basis: tuple | None, pending: np.ndarray
+    ) -> Finished | None:
+        """The pending units for which this unit's optimal basis is optimal too."""
+        settled = None if basis is None else self._try(unit, duals, *basis, pending=pending)
         saved = 0 if settled is None else len(settled.units)
         self.credit = min(self.credit + saved - _COST_IN_SOLVES, 50 * _COST_IN_SOLVES)
         if self.credit < 0:
             self.credit, self.wait, self.pause = 0, self.pause, min(2 * self.pause, WINDOW)
         return settled
 
-    def _try(self, unit: int, optimum: Optimum, pending: np.ndarray) -> Settled | None:
-        program, variables = self.program, self.program.basis()
-        if variables is None or (self.moving is not None and self.moving not in variables):
+    def _try(
+        self,
+        unit: int,
+        duals: np.ndarray,
+        own: np.ndarray,
+        peers: np.ndarray,
+        slacks: np.ndarray,
+        pending: np.ndarray,
+    ) -> Finished | None:
+        data, programs = self.data, self.data.programs
+        if self.moving is not None and self.moving not in own:
             return None
-        is_point = variables >= program.n_own
-        fixed = np.where(is_point, 0, variables)
-        basis = self.fixed_columns[:, fixed]
-        basis[:, is_point] = program.columns[:, program.working[variables[is_point] - program.n_own]]
+        basis = np.hstack([data.own[:, own], data.columns[:, peers], np.eye(data.n_rows)[:, slacks]])
         if self.moving is not None:
-            q = int(np.argmax(variables == self.moving))
+            q = int(np.argmax(own == self.moving))
             basis[:, q] = self.moving_column[unit]
         try:
-            inverse = np.linalg.inv(basis).T
+            inverse = np.linalg.inv(basis)
         except np.linalg.LinAlgError:
             return None
-        if np.abs(inverse).max() > _MAX_CONDITION:
+        if np.abs(inverse).max() > _MAX_INVERSE:
             return None
 
-        values, stretch = program.upper[pending] @ inverse, np.ones(len(pending))
+        values, stretch = inverse @ data.upper[pending].T, np.ones(len(pending))
         if self.moving is not None:
-            column = self.moving_column[pending] @ inverse
+            column = inverse @ self.moving_column[pending].T
             # A small pivot would stretch the duals, and their rounding error with them.
-            stretch = np.where(column[:, q] > 1e-3, column[:, q], np.nan)
-            score = values[:, q] / stretch
-            values -= score[:, None] * column
-            values[:, q] = score
-        lower = np.where(is_point, -TOLERANCE, self.lower[fixed])
-        upper = np.where(is_point, np.inf, self.upper[fixed])
-        fits = ((values >= lower) & (values <= upper)).all(axis=1)
-        if not fits.any():
-            return None
-        is_own = (variables >= 0) & ~is_point
-        cost = values[fits][:, is_own] @ self.cost[variables[is_own]]
-        duals = np.array(optimum.duals) / stretch[fits, None]
-        return Settled(pending[fits], cost, variables, values[fits], duals)
+            stretch = np.where(column[q] > 1e-2, column[q], np.nan)
+            score = values[q] / stretch
+            values -= score * column
+            values[q] = score
+        slack_limit = np.where(slacks < programs.n_equalities, 0, np.inf)
+        lower = np.concatenate([programs.lower[own], np.zeros(len(peers) + len(slacks))])
+        upper = np.concatenate([programs.upper[own], np.full(len(peers), np.inf), slack_limit])
+        margin = 1e-3 * TOLERANCE
+        fits = ((values >= lower[:, None] - margin) & (values <= upper[:, None] + margin)).all(axis=0)
+
+        units, values = pending[fits], values[:, fits]
+        own_values = np.zeros((len(units), data.n_own))
+        own_values[:, own] = values[: len(own)].T
+        weights = values[len(own) : len(own) + len(peers)]
+        pairs = np.tile(units, len(peers)), np.repeat(peers, len(units)), weights.ravel()
+        return Finished(units, OPTIMAL, own_values, duals / stretch[fits, None], pairs)

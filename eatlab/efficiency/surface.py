@@ -7,13 +7,16 @@ corner of the cell that it falls in.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from eatlab._runtime import progress
+from eatlab.data.sample import Sample
+from eatlab.efficiency import admissible, options
 from eatlab.efficiency.enumeration import AlongRay
 from eatlab.efficiency.measures.base import Measure
 from eatlab.efficiency.solution import INFEASIBLE, OPTIMAL, UNBOUNDED, UNDEFINED, Solution
@@ -34,6 +37,20 @@ class SurfaceEvaluation:
     levels: Callable[[np.ndarray], np.ndarray]
     steps: list[np.ndarray]
     units: Units
+
+    @classmethod
+    def of(
+        cls,
+        measure: Measure,
+        levels: Callable[[np.ndarray], np.ndarray],
+        fitted: Sample,
+        scored: Sample,
+        given: Mapping[str, Any],
+    ) -> SurfaceEvaluation:
+        admissible.check_samples(measure, "vrs", given, fitted, scored)
+        admissible.check_weight_bounds(given, is_convex=False)
+        steps = [np.unique(values) for values in fitted.inputs.values.T]
+        return cls(measure, levels, steps, options.units_of(scored, fitted, given))
 
     def take(self, rows: np.ndarray) -> SurfaceEvaluation:
         return replace(self, units=self.units.take(rows))

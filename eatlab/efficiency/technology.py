@@ -80,17 +80,24 @@ class Technology:
     @cached_property
     def undominated(self) -> np.ndarray:
         """The points that can matter: one that another beats in every column never does."""
+        return np.unique(self.dominators)
+
+    @cached_property
+    def dominators(self) -> np.ndarray:
+        """For each point, an undominated one that is at least as good, which may be itself."""
         n = len(self.points)
+        dominators = np.arange(n)
         if self.has_bads or n < _WORTH_PRUNING:
-            return np.arange(n)
-        signed = self.points * self.signs
+            return dominators
+        signed = np.ascontiguousarray(self.points * self.signs)
         order = np.argsort((signed / column_scale(signed)).sum(axis=1), kind="stable")
         kept, rows, count = np.empty(signed.shape[::-1]), np.empty(n, np.int64), 0
-        signed, is_beaten_by = np.ascontiguousarray(signed), np.empty(256, np.bool_)
         for start in range(0, n, _PRUNING_BLOCK):
             block = order[start : start + _PRUNING_BLOCK]
-            count = _keep_undominated(signed, block, kept, rows, count, is_beaten_by)
-        return np.sort(rows[:count])
+            count = _keep_undominated(
+                signed, block, kept, rows, count, np.empty(256, np.bool_), dominators
+            )
+        return dominators
 
     def rescaled(self, divisors: np.ndarray) -> Technology:
         trade_offs = None if self.trade_offs is None else self.trade_offs / divisors
@@ -124,6 +131,7 @@ def _keep_undominated(
     rows: np.ndarray,
     count: int,
     is_beaten_by: np.ndarray,
+    dominators: np.ndarray,
 ) -> int:
     """Append each point of the block that no kept point equals or beats. Best points come first."""
     for row in block:
@@ -141,6 +149,9 @@ def _keep_undominated(
                 if rivals == 0:
                     break
             if rivals:
+                for j in range(size - 1, -1, -1):
+                    if is_beaten_by[j]:
+                        dominators[row] = rows[start + j]
                 break
         if rivals == 0:
             for k in range(signed.shape[1]):

@@ -98,6 +98,11 @@ class Growth:
     def rows(self, node: int) -> np.ndarray:
         return np.sort(self.members[self.start[node] : self.stop[node]])
 
+    def tried_inputs(self, node: int) -> list[int]:
+        """The inputs that competed to split a node, the winner first and then by gain."""
+        tried = np.flatnonzero(~np.isnan(self.cuts[node])).tolist()
+        return sorted(tried, key=lambda j: (j != self.router.input[node], -self.gains[node, j]))
+
     def path(self, node: int) -> list[int]:
         """The nodes from the root down to this one."""
         path = [node]

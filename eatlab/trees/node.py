@@ -73,8 +73,7 @@ class Node:
         search, records = Search(growth, self._sample, index), []
         chosen, cuts = growth.router.input[index], growth.cuts[index].copy()
         cuts[chosen] = growth.router.threshold[index]
-        ranked = np.argsort(-growth.gains[index], kind="stable")
-        columns = [chosen, *(j for j in ranked if j != chosen and not np.isnan(cuts[j]))]
+        columns = growth.tried_inputs(index)
         for column in columns:
             curve = search.curve(int(column))
             at = curve.nearest(cuts[column])

@@ -59,8 +59,7 @@ class Summary:
         records = []
         for node in np.flatnonzero(growth.is_inner(tree.n_leaves_)):
             chosen = growth.router.input[node]
-            tried = np.flatnonzero(~np.isnan(growth.cuts[node]))
-            for j in sorted(tried, key=lambda j: (j != chosen, -growth.gains[node, j])):
+            for j in growth.tried_inputs(node):
                 threshold = sample.inputs.shown(j, growth.cuts[node, j])
                 error = max(growth.error[node] - growth.gains[node, j], 0)
                 role = "split" if j == chosen else "surrogate"

@@ -47,7 +47,7 @@ def candidates(growth: Growth, sample: Sample, node: int) -> pd.DataFrame:
     if not growth.router.left[node]:
         return pd.DataFrame(columns=fields)
     search, parts = Search(growth, sample, node), []
-    for j in range(sample.inputs.width):
+    for j in sorted(growth.tried_inputs(node)):
         curve = search.curve(j)
         is_chosen = (curve.threshold == growth.router.threshold[node]) & (
             j == growth.router.input[node]
@@ -63,8 +63,7 @@ def candidates(growth: Growth, sample: Sample, node: int) -> pd.DataFrame:
                 np.where(leaf < 0, labels[unit].to_numpy(object), np.array(None)),
                 pd.arrays.IntegerArray(leaf.astype(np.int64) + 1, leaf < 0),
             ]
-        if len(is_chosen):
-            parts.append(pd.DataFrame(dict(zip(fields, values, strict=True))))
+        parts.append(pd.DataFrame(dict(zip(fields, values, strict=True))))
     return pd.concat(parts, ignore_index=True)
 
 

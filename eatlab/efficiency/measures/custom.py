@@ -20,6 +20,7 @@ class CustomMeasure(Measure):
     )
     takes_bads = True
     is_builtin = False
+    scores_slacks = True
 
     def __init__(self, formulation: Formulation, efficient: float) -> None:
         self.formulation, self.efficient = formulation, float(efficient)

@@ -1,0 +1,183 @@
+"""What must hold of every score, on tables that Hypothesis makes up."""
+
+import cvxpy as cp
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+
+import eatlab as el
+from eatlab.efficiency.measures import MEASURES
+from tests import oracle
+from tests.sources import tables
+
+RTS = st.sampled_from(["vrs", "crs", "nirs", "ndrs"])
+MODELS = st.sampled_from([el.DEA, el.FDH])
+TECHNICAL = [name for name, measure in MEASURES.items() if not measure.required]
+WITH_DUALS = [name for name in TECHNICAL if name.startswith(("radial", "direct", "additive"))]
+few = settings(max_examples=settings().max_examples // 3)
+
+
+def prices_for(measure, X, Y):
+    prices = {"input_prices": 1.0 + np.arange(X.shape[1]), "output_prices": np.full(Y.shape[1], 0.7)}
+    return {name: prices[name] for name in MEASURES[measure].required}
+
+
+def no_free_lunch(X):
+    X[~X.any(axis=1), 0] = 1
+    return X
+
+
+@pytest.mark.parametrize("measure", MEASURES)
+@few
+@given(tables(max_rows=9, zeros=True), MODELS, RTS)
+def test_scores_equal_an_independent_program(measure, table, model, rts):
+    X, Y = no_free_lunch(table[0]), table[1]
+    n = max(1, len(X) - 2)  # The last rows are new units, which may lie outside.
+    scores = model(rts).fit(X[:n], Y[:n]).efficiency(X, Y, measure, **prices_for(measure, X, Y))
+    extras = {"q": 1.0 + np.arange(X.shape[1]), "p": np.full(Y.shape[1], 0.7)}
+    extras["spread"] = np.ptp(np.hstack([X, Y])[:n], axis=0)
+    solve = oracle.convex if model is el.DEA else oracle.nonconvex
+    for row in range(len(X))[-3:]:
+        score, status = solve(X[:n], Y[:n], X[row], Y[row], measure, rts, **extras)
+        assert scores.status[row] == status
+        assert_allclose(scores.score[row], score, rtol=1e-6, atol=1e-8)
+
+
+@pytest.mark.parametrize("measure", MEASURES)
+@few
+@given(tables(max_rows=9, zeros=True), MODELS, RTS, st.booleans())
+def test_the_students_problem_gives_the_score(measure, table, model, rts, is_fixed):
+    """On FDH this ties enumeration to the mixed-integer program."""
+    X, Y = no_free_lunch(table[0]), table[1]
+    n, options = max(1, len(X) - 1), prices_for(measure, X, Y) | {"fixed": ["x1"] * is_fixed}
+    scores = model(rts).fit(X[:n], Y[:n]).efficiency(X, Y, measure, **options)
+    for unit in scores.score.dropna().index[-2:]:
+        problem = scores.problem(unit)
+        assert problem.is_mixed_integer() == (model is el.FDH)
+        assert problem.is_dpp()
+        value = problem.solve(solver=cp.HIGHS, mip_rel_gap=0, mip_feasibility_tolerance=1e-9)
+        assert value == pytest.approx(scores.score[unit], rel=1e-6, abs=1e-7)
+
+
+@given(tables(max_rows=9, zeros=True), MODELS, RTS, st.integers(1, 2), st.booleans())
+def test_bads_match_the_students_problem(table, model, rts, n_bads, cuts_inputs):
+    X, Y = no_free_lunch(table[0]), table[1]
+    bads = np.random.default_rng(len(X)).integers(0, 4, (len(X), n_bads))
+    n, direction = max(1, len(X) - 1), "ones" if cuts_inputs else None
+    fitted = model(rts).fit(X[:n], Y[:n], bads=bads[:n])
+    scores = fitted.efficiency(X, Y, "directional", bads=bads, direction=direction)
+    assert not (scores.score[:n] < 0).any()
+    for unit, status in list(scores.status.items())[-2:]:
+        if status != "undefined":
+            problem = scores.problem(unit)
+            problem.solve(solver=cp.HIGHS, mip_rel_gap=0, mip_feasibility_tolerance=1e-9)
+            assert problem.status == status
+            if status == "optimal":
+                assert problem.value == pytest.approx(scores.score[unit], abs=1e-6)
+    assert (scores.slacks.dropna() >= 0).all(axis=None)
+
+
+@given(tables(zeros=True), RTS, st.sampled_from(WITH_DUALS), st.booleans())
+def test_primal_equals_dual(table, rts, measure, is_restricted):
+    X, Y = no_free_lunch(table[0]), table[1]
+    bounds = {("x2", "x1"): (0.5, 2)} if is_restricted and X.shape[1] > 1 else None
+    scores = el.DEA(rts).fit(X, Y).efficiency(measure=measure, weight_bounds=bounds)
+    weights = scores.multipliers.dropna()
+    v, u, u0 = weights.filter(like="x").values, weights.filter(like="y").values, weights["u0"].values
+    assert (u @ Y.T - v @ X.T <= u0[:, None] + 1e-7).all()
+    assert {"crs": u0 == 0, "nirs": u0 >= -1e-9, "ndrs": u0 <= 1e-9}.get(rts, u0 == u0).all()
+    cost, value = (v * X[weights.index]).sum(1), (u * Y[weights.index]).sum(1)
+    dual = {"radial_input": value - u0, "radial_output": cost + u0}.get(measure, cost - value + u0)
+    assert_allclose(dual, scores.score.dropna(), atol=1e-7)
+    if bounds:
+        assert ((0.5 * v[:, 0] <= v[:, 1] + 1e-8) & (v[:, 1] <= 2 * v[:, 0] + 1e-8)).all()
+    for unit in weights.index[:1]:
+        solved = scores.problem(unit, form="multiplier").solve(solver=cp.HIGHS)
+        assert solved == pytest.approx(scores.score[unit], abs=1e-6)
+
+
+@given(tables(), MODELS, RTS, st.sampled_from(sorted(set(TECHNICAL) - {"additive"})), st.randoms())
+def test_units_of_measurement_and_row_order_change_nothing(table, model, rts, measure, random):
+    X, Y = (pd.DataFrame(part).add_prefix(name) for part, name in zip(table, "xy", strict=True))
+    before = model(rts).fit(X, Y).efficiency(measure=measure)
+    rows = random.sample(range(len(X)), len(X))
+    X, Y = (t.iloc[rows] * [10 ** random.uniform(-6, 12) for _ in t] for t in (X, Y))
+    after = model(rts).fit(X, Y).efficiency(measure=measure)
+    assert list(after.score.index) == rows
+    assert_allclose(after.score.sort_index(), before.score, rtol=1e-8, atol=1e-9)
+    assert list(after.efficient.sort_index()) == list(before.efficient)
+    solved = after.problem(0).solve(solver=cp.HIGHS, mip_rel_gap=0)
+    assert solved == pytest.approx(before.score[0], rel=1e-5, abs=1e-5)
+
+
+@given(tables(), st.sampled_from(TECHNICAL))
+def test_technologies_nest(table, measure):
+    def gap(model):
+        return (model.fit(*table).efficiency(measure=measure).score - best).abs()
+
+    best = MEASURES[measure].efficient
+    gaps = {(m, r): gap(m(r)) for m in (el.FDH, el.DEA) for r in ("vrs", "crs", "nirs", "ndrs")}
+    for (model, rts), values in gaps.items():
+        assert (gaps[el.FDH, rts] <= values + 1e-7).all()
+        assert (gaps[model, "vrs"] <= values + 1e-7).all()
+        assert (values <= gaps[model, "crs"] + 1e-7).all()
+    tree = el.EAT(num_stop=2).fit(*table)
+    on_tree, on_hull = ((t.efficiency(measure=measure).score - best).abs() for t in (tree, tree.convex()))
+    assert (gaps[el.FDH, "vrs"] <= on_tree + 1e-7).all()
+    assert (np.maximum(on_tree, gaps[el.DEA, "vrs"]) <= on_hull + 1e-7).all()
+
+
+@pytest.mark.parametrize("measure", TECHNICAL)
+@few
+@given(tables(zeros=True), st.sampled_from([el.DEA, el.FDH, el.EAT, el.CEAT]), RTS)
+def test_targets_are_efficient_mixes_of_the_peers(measure, table, kind, rts):
+    X, Y = no_free_lunch(table[0]), table[1]
+    model = (kind(num_stop=2) if issubclass(kind, el.EAT) else kind(rts)).fit(X, Y)
+    scores = model.efficiency(measure=measure)
+    targets, technology = scores.targets.dropna(), model.technology()
+    if targets.empty:
+        return
+    assert (scores.slacks.dropna() >= 0).all(axis=None)
+    again = model.efficiency(targets.filter(like="x"), targets.filter(like="y"), "additive")
+    assert_allclose(again.score, 0, atol=1e-7)
+    assert again.efficient.all()
+    weights = scores.peers.unstack().reindex(index=targets.index, columns=technology.labels)
+    assert_allclose(weights.fillna(0).to_numpy() @ technology.points, targets, atol=1e-7)
+
+
+@given(
+    tables(max_rows=10, zeros=True),
+    MODELS,
+    RTS,
+    st.sampled_from(["radial_input", "radial_output", "directional", "hyperbolic"]),
+)
+def test_super_efficiency_equals_fitting_without_the_unit(table, model, rts, measure):
+    X, Y = no_free_lunch(table[0]), table[1]
+    scores = model(rts).fit(X, Y).efficiency(measure=measure, super_efficiency=True)
+    for row in range(len(X) if len(X) > 1 else 0):
+        others = model(rts).fit(np.delete(X, row, 0), np.delete(Y, row, 0))
+        alone = others.efficiency(X[[row]], Y[[row]], measure)
+        assert scores.status[row] == alone.status[0]
+        assert_allclose(scores.score[row], alone.score[0], atol=1e-8)
+        assert_allclose(scores.slacks.iloc[row].isna(), np.isnan(alone.score[0]))
+
+
+@pytest.mark.parametrize("measure", ["radial_output", "radial_input", "russell_input", "sbm"])
+@pytest.mark.parametrize(("m", "s", "rts"), [(1, 1, "vrs"), (2, 1, "crs"), (3, 2, "vrs"), (6, 4, "nirs")])
+def test_many_units_with_heavy_tails(measure, m, s, rts):
+    """Enough units to prune points, trim working sets and reuse bases, over eight decades."""
+    rng = np.random.default_rng(m)
+    size = 10 ** rng.uniform(0, 7, (600, 1))
+    X, Y = size * rng.lognormal(0, 0.5, (600, m)), size**0.9 * rng.lognormal(0, 0.5, (600, s))
+    scores = el.DEA(rts).fit(X, Y).efficiency(measure=measure)
+    assert (scores.status == "optimal").all()
+    for row in np.argsort(size[:, 0])[::75]:
+        # Each unit's own numbers as the scale: the best that a plain solver can be given.
+        expected, _ = oracle.convex(X / X[row], Y / Y[row], np.ones(m), np.ones(s), measure, rts)
+        assert scores.score[row] == pytest.approx(expected, rel=1e-6)
+    targets = scores.targets.to_numpy()
+    again = el.DEA(rts).fit(X, Y).efficiency(targets[:, :m], targets[:, m:], "directional")
+    assert_allclose(again.score, 0, atol=1e-6)

@@ -1,0 +1,141 @@
+"""What must hold of every tree, on tables that Hypothesis makes up."""
+
+import itertools
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+
+import eatlab as el
+from tests.sources import tables
+
+GROWTH = st.sampled_from(["best-first", "depth-first"])
+STOP = st.integers(1, 5)
+STRUCTURE = ["parent", "left", "n", "input"]
+
+
+def naive_growth(X, Y, num_stop, growth):
+    """The method as published, with every leaf scanned for every candidate."""
+    root = {"rows": np.arange(len(X)), "a": X.min(0), "b": X.min(0) + np.inf, "y": Y.max(0)}
+    nodes, leaves = [root], [0]
+
+    def search(k):
+        node, tried = nodes[k], []
+        rows, error = node["rows"], ((Y[node["rows"]] - node["y"]) ** 2).sum()
+        for j in range(X.shape[1] * (len(rows) > num_stop)):
+            for t in np.unique(X[rows, j])[1:]:
+                left, right, a, b = rows[X[rows, j] < t], rows[X[rows, j] >= t], *np.copy([node["a"], node["b"]])
+                a[j] = b[j] = t
+                lower = [nodes[u]["y"] for u in leaves if u != k and (nodes[u]["a"] < b).all()]
+                y = np.max([Y[left].max(0), *lower], axis=0)
+                gain = error - ((Y[left] - y) ** 2).sum() - ((Y[right] - node["y"]) ** 2).sum()
+                tried.append((gain, node | {"rows": left, "b": b, "y": y}, node | {"rows": right, "a": a}))
+        if not tried:
+            return None
+        best = max(gain for gain, *_ in tried)
+        children = next(pair for gain, *pair in tried if gain >= best - 1e-10 * error)
+        return (best if best > 1e-10 * error else 0.0), children
+
+    waiting = {0: search(0)}
+    while waiting := {k: plan for k, plan in waiting.items() if plan}:
+        best = max(gain for gain, _ in waiting.values())
+        k = min(k for k, (gain, _) in waiting.items() if gain >= best * (1 - 1e-10))
+        k = k if growth == "best-first" else list(waiting)[-1]
+        nodes += search(k)[1]
+        new = [len(nodes) - 1, len(nodes) - 2]
+        leaves = [u for u in leaves if u != k] + new
+        del waiting[k]
+        waiting |= {child: search(child) for child in new}
+    return nodes
+
+
+@given(tables(max_rows=50, max_inputs=6, max_outputs=3), STOP, GROWTH)
+def test_growth_equals_the_naive_method(table, num_stop, growth):
+    nodes = el.EAT(num_stop, cv=None, growth=growth).fit(*table).nodes_
+    expected = naive_growth(*table, num_stop, growth)
+    for field in "aby":
+        assert_array_equal(nodes.filter(regex=rf"^{field}\."), [node[field] for node in expected])
+
+
+@given(tables(max_rows=30), STOP, GROWTH)
+def test_every_step_envelops_is_monotone_and_partitions(table, num_stop, growth):
+    X, Y = table[0], table[1] - 6  # Negative outputs are fine.
+    full = el.EAT(num_stop, cv=None, growth=growth).fit(X, Y)
+    probes = np.vstack([X, np.random.default_rng(0).uniform(X.min(0), 11, (40, X.shape[1]))])
+    uses_no_more = (probes[:, None] <= probes[None]).all(axis=2)
+    for size in range(1, full.n_leaves_ + 1):
+        tree = full.at(size)
+        levels, leaves = tree.predict(probes).to_numpy(), tree.nodes_.query("is_leaf")
+        assert (levels[: len(X)] >= Y).all()
+        assert (levels[:, None] <= levels[None]).all(axis=2)[uses_no_more].all()
+        a, b = (leaves.filter(regex=rf"^{side}\.").to_numpy() for side in "ab")
+        holds = ((a <= probes[:, None]) & (probes[:, None] < b)).all(axis=2)
+        assert (holds.sum(axis=1) == 1).all()
+        assert_array_equal(tree.apply(probes), leaves.index[holds.argmax(axis=1)])
+        assert tree.error_ == pytest.approx(((levels[: len(X)] - Y) ** 2).mean())
+        assert tree.error_ == pytest.approx(full.pruning_.loc[size, "training_error"])
+
+
+@given(tables(max_rows=60), STOP, GROWTH, st.sampled_from([1e-90, 1e-5, 3.7, 1e80]), st.randoms())
+def test_row_order_and_units_change_nothing(table, num_stop, growth, factor, random):
+    X, Y = table
+    model, rows = el.EAT(num_stop, growth=growth), random.sample(range(len(X)), len(X))
+    before = model.fit(X, Y).nodes_
+    after = model.fit(np.exp(X[rows]), factor * Y[rows]).nodes_
+    pd.testing.assert_frame_equal(before[STRUCTURE], after[STRUCTURE])
+
+
+@given(tables(max_inputs=1), GROWTH)
+def test_one_input_and_no_stopping_is_fdh(table, growth):
+    tree = el.EAT(1, cv=None, growth=growth).fit(*table)
+    assert_array_equal(tree.predict(table[0]), el.FDH().fit(*table).predict(table[0]))
+
+
+@given(tables(max_rows=40), STOP)
+def test_cross_validated_errors_equal_refitting(table, num_stop):
+    X, Y = table
+    rows = np.arange(len(X))
+    folds = [(rows[rows % 3 != k], rows[rows % 3 == k]) for k in range(3)]
+    path = el.EAT(num_stop, cv=folds if len(X) > 2 else None).fit(X, Y).pruning_.dropna()
+    trees = [el.EAT(num_stop, cv=None).fit(X[train], Y[train]) for train, _ in folds[: 3 * len(path)]]
+    for size, row in path.iterrows():
+        squares = np.vstack(
+            [
+                (tree.at(min(size, tree.n_leaves_)).predict(X[test]) - Y[test]) ** 2
+                for tree, (_, test) in zip(trees, folds, strict=True)
+            ]
+        )
+        assert row["cv_error"] == pytest.approx(squares.mean())
+        assert row["standard_error"] == pytest.approx(squares.std() / squares.size**0.5, abs=1e-6)
+
+
+@given(tables(max_rows=30), GROWTH)
+def test_candidates_say_what_sets_the_left_level(table, growth):
+    X, Y = table
+    tree = el.EAT(2, cv=None, growth=growth).fit(X, Y)
+    for node in map(tree.node, tree.nodes_.query("not is_leaf").index):
+        for tried in tree.candidates(node.id).to_dict("records"):
+            goes_left = X[node.units, int(tried["input"][1:]) - 1] < tried["threshold"]
+            left, right = Y[node.units[goes_left]], Y[node.units[~goes_left]]
+            level = [tried[f"y.{name}"] for name in node.y.index]
+            error = ((left - level) ** 2).sum() + ((right - node.y.to_numpy()) ** 2).sum()
+            assert tried["error"] == pytest.approx(error / Y.size, abs=1e-9)
+            if tried["leaf.y1"] is None:
+                assert Y[tried["unit.y1"], 0] == left[:, 0].max() == level[0]
+            else:
+                assert tree.node(tried["leaf.y1"]).y["y1"] == level[0] > left[:, 0].max()
+            if tried["chosen"]:
+                assert_allclose(tree.node(node.left).y, level)
+
+
+@given(tables(max_rows=80), GROWTH)
+def test_the_layout_has_no_overlap_or_crossing(table, growth):
+    graph = el.EAT(1, cv=None, growth=growth).fit(*table).graph()
+    row = [1]
+    while row:
+        xs = [graph.nodes[node]["pos"][0] for node in row]
+        assert all(right - left >= 1 - 1e-9 for left, right in itertools.pairwise(xs))
+        row = [child for node in row for child in sorted(graph.successors(node))]
