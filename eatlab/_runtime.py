@@ -26,7 +26,7 @@ def kernel(function: Function) -> Function:
 
 
 @contextmanager
-def progress(total: int, task: str, unit: str) -> Iterator[Callable[[int], None]]:
+def progress(total: int | None, task: str, unit: str) -> Iterator[Callable[[int], None]]:
     """Yield a function that counts finished items. A bar appears only if the work is slow."""
     started, done, bar = time.monotonic(), 0, None
 
@@ -35,7 +35,7 @@ def progress(total: int, task: str, unit: str) -> Iterator[Callable[[int], None]
         done += count
         if bar is not None:
             bar.update(count)
-        elif done < total and time.monotonic() - started > QUIET_SECONDS:
+        elif done != total and time.monotonic() - started > QUIET_SECONDS:
             # Made late, not with tqdm's delay: in a notebook even a hidden bar opens widgets.
             from tqdm.auto import tqdm
 

@@ -20,6 +20,12 @@ _EXPONENTS = {
     12: (*_FIRST_SEVEN, 0.05, 0.05, 0.075, 0.025, 0.2),
     15: (*_FIRST_SEVEN, 0.05, 0.05, 0.05, 0.025, 0.025, 0.025, 0.025, 0.15),
 }
+SHAPES = {
+    "concave": lambda x: 1 + 3 * np.log(x),
+    "linear": lambda x: 0.8 * x,
+    "S-shaped": lambda x: 1 + 7 / (1 + np.exp(6 - 1.1 * x)),
+    "steps": lambda x: 3 + 2.5 * (x >= 4) + 2.5 * (x >= 7),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +82,27 @@ def two_outputs(
     if settings.flag("noise", noise):
         shortfall = shortfall + rng.normal(0, 0.1, (n, 2))
     return _labelled(x, frontier * np.exp(-shortfall * is_inefficient), frontier)
+
+
+def one_input(
+    n: int = 30,
+    shape: str = "concave",
+    inefficiency: float = 0.4,
+    noise: float = 0.0,
+    random_state: Any = 0,
+) -> Simulation:
+    """One input, uniform on (1, 10), under a "concave", "linear", "S-shaped" or "steps" frontier.
+
+    A unit reaches exp(v − |u|) of the frontier, where u and v are normal with the standard
+    deviations `inefficiency` and `noise`.
+    """
+    n, rng = settings.whole_number("n", n, 1, MAX_ROWS), settings.generator(random_state)
+    x = rng.uniform(1, 10, (n, 1))
+    frontier = SHAPES[settings.choice("shape", shape, SHAPES)](x)
+    u, v = rng.normal(size=(2, n, 1))
+    shortfall = np.abs(u) * settings.share("inefficiency", inefficiency, allow_zero=True)
+    error = v * settings.share("noise", noise, allow_zero=True)
+    return _labelled(x, frontier * np.exp(error - shortfall), frontier)
 
 
 def _labelled(x: np.ndarray, y: np.ndarray, frontier: np.ndarray) -> Simulation:

@@ -45,11 +45,15 @@ class Sample:
     def take(self, rows: np.ndarray) -> Sample:
         return Sample(*(part.take(rows) for part in self.tables))
 
-    def position(self, unit: Hashable) -> int:
-        """The row of the one unit with this label."""
+    def positions(self, unit: Hashable) -> np.ndarray:
+        """The rows that carry this label."""
         if not isinstance(unit, Hashable) or unit not in self.index:
             raise ValueError(f"There is no unit {quoted(unit)}. {suggestion(unit, self.index)}")
-        rows = np.atleast_1d(np.arange(len(self))[self.index.get_loc(unit)])
+        return np.atleast_1d(np.arange(len(self))[self.index.get_loc(unit)])
+
+    def position(self, unit: Hashable) -> int:
+        """The row of the one unit with this label."""
+        rows = self.positions(unit)
         if len(rows) > 1:
             raise ValueError(
                 f"{len(rows)} rows carry the label {quoted(unit)}. Give each unit its own label."
@@ -98,23 +102,29 @@ def read(X: Any, Y: Any, bads: Any = None, like: Sample | None = None) -> Sample
 def paired_with(part: Table, leader: Table) -> Table:
     """The rows of one table in the order, and under the labels, of another."""
     _check_lengths(part, leader)
-    if not part.has_labels or part.index.equals(leader.index):
-        return replace(part, index=leader.index, has_labels=leader.has_labels)
-    for side in (leader, part):
-        if side.index.has_duplicates:
+    if part.has_labels and not part.index.equals(leader.index):
+        part = part.take(paired_rows(part.index, leader.index, part.role, leader.role))
+    return replace(part, index=leader.index, has_labels=leader.has_labels)
+
+
+def paired_rows(index: pd.Index, wanted: pd.Index, role: str, leader: str) -> np.ndarray:
+    """Where each wanted label is in an index of the same length."""
+    if index.equals(wanted):
+        return np.arange(len(index))
+    for side, labels in ((leader, wanted), (role, index)):
+        if labels.has_duplicates:
             raise ValueError(
-                f"{leader.role} and {part.role} list their units differently, and {side.role} "
-                f"repeats {listed(side.index[side.index.duplicated()].unique())}, so the rows "
-                "cannot be paired. Give both the same index."
+                f"{leader} and {role} list their units differently, and {side} repeats "
+                f"{listed(labels[labels.duplicated()].unique())}, so the rows cannot be paired. "
+                "Give both the same index."
             )
-    rows = part.index.to_flat_index().get_indexer(leader.index.to_flat_index())
+    rows = index.to_flat_index().get_indexer(wanted.to_flat_index())
     if (rows < 0).any():
         raise ValueError(
-            f"{part.role} has no row for the units {listed(leader.index[rows < 0])} of "
-            f"{leader.role}. Give both the same index, or pass {part.role}.to_numpy() to pair "
-            "the rows by position."
+            f"{role} has no row for the units {listed(wanted[rows < 0])} of {leader}. Give both "
+            "the same index. Bare arrays, from to_numpy(), are paired by position."
         )
-    return replace(part.take(rows), index=leader.index)
+    return rows
 
 
 def _check_lengths(part: Table, leader: Table) -> None:

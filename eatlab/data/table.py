@@ -68,6 +68,16 @@ class Table:
             return label.item() if isinstance(label, np.generic) else label
         return float(value)
 
+    def coded(self, column: int, value: Any) -> float:
+        """The opposite of `shown`."""
+        labels = self.categories.get(column)
+        if labels is not None and value in labels:
+            return float(labels.get_loc(value))
+        if labels is None and isinstance(value, Real) and math.isfinite(value):
+            return float(value)
+        wanted = "a finite number" if labels is None else f"one of {listed(labels)}"
+        raise ValueError(f"{quoted(self.columns[column])} takes {wanted}, not {quoted(value)}.")
+
     def series(self, values: np.ndarray, name: str) -> pd.Series:
         """One value per column, in the user's terms."""
         shown = [self.shown(column, value) for column, value in enumerate(values)]

@@ -54,16 +54,13 @@ def solve(
     return solution
 
 
-def largest_outputs(technology: Technology, inputs: np.ndarray) -> np.ndarray:
-    """The most of each output, taken alone, that these inputs allow. NaN where they allow none."""
-    levels = []
-    for part in technology.by_output:
-        scale = column_scale(part.points)
-        data = np.column_stack([inputs, np.full(len(inputs), scale[-1])])
-        upwards = data * (part.signs < 0)
-        units = Units(data, upwards, data, data, scale, scale, np.zeros(part.n_inputs, bool), 1)
-        levels.append(solve(Directional(), part, units).mix(part.generators)[:, -1])
-    return np.column_stack(levels)
+def largest_output(technology: Technology, inputs: np.ndarray) -> np.ndarray:
+    """The most of a single output that these inputs allow, and NaN where they allow none."""
+    scale = column_scale(technology.points)
+    data = np.column_stack([inputs, np.full(len(inputs), scale[-1])])
+    upwards, none_fixed = data * (technology.signs < 0), np.zeros(technology.n_inputs, bool)
+    units = Units(data, upwards, data, data, scale, scale, none_fixed, 1)
+    return solve(Directional(), technology, units).mix(technology.generators)[:, -1]
 
 
 def _solve(

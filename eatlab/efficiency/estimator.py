@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 
     from eatlab.efficiency.measures.base import Measure
     from eatlab.efficiency.scores import Scores
+    from eatlab.efficiency.section import Section
     from eatlab.efficiency.technology import Technology
+    from eatlab.widgets import View
 
 
 class Frontier(BaseEstimator):
@@ -38,16 +40,16 @@ class Frontier(BaseEstimator):
     @property
     def X_(self) -> pd.DataFrame:
         """The fitted inputs."""
-        return self._fitted().inputs.frame()
+        return self.fitted_units().inputs.frame()
 
     @property
     def Y_(self) -> pd.DataFrame:
         """The fitted outputs."""
-        return self._fitted().outputs.frame()
+        return self.fitted_units().outputs.frame()
 
     def predict(self, X: Any) -> pd.DataFrame:
         """The outputs on the frontier, for each row of inputs."""
-        fitted = self._fitted()
+        fitted = self.fitted_units()
         inputs = table.read(X, "X", like=fitted.inputs)
         return pd.DataFrame(self.levels(inputs.values), inputs.index, fitted.outputs.columns)
 
@@ -55,7 +57,7 @@ class Frontier(BaseEstimator):
         """`predict` on a plain array, unchecked, with categories as their codes."""
         from eatlab.efficiency import admissible, engine
 
-        fitted, technology = self._fitted(), self.technology()
+        fitted, technology = self.fitted_units(), self.technology()
         if fitted.bads.width or (technology.convex and fitted.outputs.width > 1):
             raise ValueError(
                 f"{self.label} has no single prediction for "
@@ -65,7 +67,7 @@ class Frontier(BaseEstimator):
         admissible.check_categories(technology, fitted)
         if technology.rts != "vrs":
             admissible.refuse_negatives(fitted)
-        return engine.largest_outputs(technology, inputs)
+        return np.column_stack([engine.largest_output(t, inputs) for t in technology.by_output])
 
     def efficiency(
         self,
@@ -92,19 +94,33 @@ class Frontier(BaseEstimator):
         """
         from eatlab.efficiency import measures
 
-        scored = fitted = self._fitted()
+        scored = fitted = self.fitted_units()
         if isinstance(X, str):
             raise ValueError(f"The first argument is X. Write efficiency(measure={X!r}).")
         if X is not None or Y is not None or bads is not None:
             if X is None or Y is None:
                 raise ValueError("Pass both X and Y, or neither to score the fitted units.")
             scored = sample.read(X, Y, bads, like=fitted)
-        # A copy, so that a later fit cannot change what these scores refer to.
-        return copy.copy(self)._score(scored, measures.find(measure), options)
+        return self.snapshot()._score(scored, measures.find(measure), options)
+
+    def snapshot(self) -> Self:
+        """This fit, for a result or a view to keep. Fitting the estimator again leaves it alone."""
+        return copy.copy(self)
 
     def technology(self) -> Technology:
         """The reference points, and how they are joined."""
         raise NotImplementedError
+
+    def section(self, column: int, held: np.ndarray, output: int) -> Section:
+        """The frontier of one output along one input, with the other inputs held still."""
+        from eatlab.efficiency.section import section_of
+
+        return section_of(self.technology(), self.fitted_units(), column, held, output)
+
+    def explore(self, **options: Any) -> View:
+        """The scores as a linked widget. See `eatlab.widgets.ScoreExplorer`."""
+        measure = "directional" if self.fitted_units().bads.width else "radial_output"
+        return self.efficiency(measure=measure).explore(**options)
 
     def plot(self, *, ax: Axes | None = None, **options: Any) -> Axes:
         """The frontier over the units. See `eatlab.plots.frontier`."""
@@ -125,7 +141,8 @@ class Frontier(BaseEstimator):
 
         return checked(measure, options)
 
-    def _fitted(self) -> Sample:
+    def fitted_units(self) -> Sample:
+        """The fitted tables, as arrays with their labels."""
         if "sample_" not in vars(self):
             raise NotFittedError(f"This {type(self).__name__} is not fitted. Call fit(X, Y) first.")
         return self.sample_

@@ -33,7 +33,7 @@ class _Observed(Frontier):
         return self
 
     def technology(self) -> Technology:
-        self._fitted()
+        self.fitted_units()
         return self.technology_
 
 
@@ -103,6 +103,6 @@ class DEA(_Observed):
         return CrossRatings(self._under("crs"), goal).matrix()
 
     def _under(self, rts: str) -> DEA:
-        if self._fitted().bads.width:
+        if self.fitted_units().bads.width:
             raise ValueError("Radial scores cannot allow for bads. Fit the model without bads=.")
         return DEA(rts).fit(self.X_, self.Y_)

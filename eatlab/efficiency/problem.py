@@ -45,13 +45,14 @@ def envelopment(measure: Measure, technology: Technology, unit: Units) -> cp.Pro
         active = used = cp.Variable(n, name="lambda", **kind)
         if technology.has_idle_shares:
             used = active + cp.Variable(n, name="mu", nonneg=True)
-        X, Y, Z = (part.T for part in unit.split(technology.points))
-        x, y = X @ used, Y @ active
+        X, Y, Z = unit.split(technology.points)
+        x, y = cp.Constant(X.T, "X") @ used, cp.Constant(Y.T, "Y") @ active
         if technology.trade_offs is not None:
             tau = cp.Variable(len(technology.trade_offs), name="tau", nonneg=True)
-            x = x + technology.trade_offs[:, :m].T @ tau
-            y = y + technology.trade_offs[:, m : m + s].T @ tau
-        return measure.program(terms, Mix(x, y, Z @ active if k else None)), used
+            x = x + cp.Constant(technology.trade_offs[:, :m].T, "P") @ tau
+            y = y + cp.Constant(technology.trade_offs[:, m : m + s].T, "Q") @ tau
+        z = cp.Constant(Z.T, "Z") @ active if k else None
+        return measure.program(terms, Mix(x, y, z)), used
 
     program, used = formulate(nonneg=True)
     choice = []
@@ -59,7 +60,8 @@ def envelopment(measure: Measure, technology: Technology, unit: Units) -> cp.Pro
         program, used = formulate(boolean=True)
     elif not technology.convex:
         chosen = cp.Variable(n, name="chosen", boolean=True)
-        choice = [cp.sum(chosen) == 1, used <= cp.multiply(_reach(technology, unit), chosen)]
+        reach = cp.Constant(_reach(technology, unit), "M")
+        choice = [cp.sum(chosen) == 1, used <= cp.multiply(reach, chosen)]
     scale = returns_to_scale(cp.sum(used), technology.rts, program)
     return cp.Problem(program.objective, [*program.constraints, *scale, *choice])
 

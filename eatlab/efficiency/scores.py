@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
     from eatlab.efficiency.estimator import Frontier
     from eatlab.efficiency.surface import SurfaceEvaluation
+    from eatlab.efficiency.technology import Technology
+    from eatlab.widgets import ScoreExplorer
 
 EFFICIENT_WITHIN = 1e-7
 
@@ -56,7 +58,7 @@ class Scores:
     ) -> None:
         self.model, self.sample, self.options, self.exact = model, sample, options, exact
         self._evaluation = evaluation
-        self.measure = evaluation.measure.name
+        self.definition, self.measure = evaluation.measure, evaluation.measure.name
         self.meaning = evaluation.measure.meaning
         self.efficient_value = evaluation.measure.efficient
         self.score = self._series(evaluation.first.score + 0.0, "score")
@@ -109,18 +111,24 @@ class Scores:
 
         A tree's peers are leaves, named by their ids.
         """
-        evaluation = self._on_points("peers")
-        labels = evaluation.technology.labels
-        weights = evaluation.last.weights[:, : len(labels)].sorted_indices().tocoo()
-        # Beside a much larger peer, a small weight can still be the whole target.
-        points, targets = evaluation.technology.points[weights.col], evaluation.targets[weights.row]
-        counts = (weights.data[:, None] * np.abs(points) > 1e-9 * np.abs(targets)).any(axis=1)
-        counts |= weights.data > 1e-9
-        units, peers = self.sample.index[weights.row[counts]], labels[weights.col[counts]]
+        rows, points, weights = self.peer_positions
+        units, peers = self.sample.index[rows], self._on_points("peers").technology.labels[points]
         levels = [units.get_level_values(level) for level in range(units.nlevels)]
         names = [*(units.names if units.nlevels > 1 else [units.name or "unit"]), "peer"]
         index = pd.MultiIndex.from_arrays([*levels, peers.to_flat_index()], names=names)
-        return pd.Series(weights.data[counts], index, name="weight")
+        return pd.Series(weights, index, name="weight")
+
+    @cached_property
+    def peer_positions(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """`peers` as three arrays: the unit's row, the reference point's row, and the weight."""
+        evaluation = self._on_points("peers")
+        technology = evaluation.technology
+        weights = evaluation.last.weights[:, : len(technology.points)].sorted_indices().tocoo()
+        # From a much larger peer, a tiny weight can still make up the whole target.
+        parts = weights.data[:, None] * np.abs(technology.points[weights.col])
+        counts = (parts > 1e-9 * np.abs(evaluation.targets[weights.row])).any(axis=1)
+        counts |= weights.data > 1e-9
+        return weights.row[counts], weights.col[counts], weights.data[counts]
 
     @cached_property
     def multipliers(self) -> pd.DataFrame:
@@ -143,7 +151,7 @@ class Scores:
         parts = self._priced().allocative(self._evaluation.first.score, self.technical.to_numpy())
         return self._series(parts, "allocative")
 
-    def problem(self, unit: Hashable, form: str = "envelopment") -> cp.Problem:
+    def problem(self, unit: Hashable, form: str = "envelopment", *, points: Any = None) -> cp.Problem:
         """One unit's program, to read, change and solve. Its optimal value is the score.
 
         Solve it with ``solver=cp.HIGHS``, and add ``mip_rel_gap=0`` for a non-convex technology,
@@ -155,6 +163,8 @@ class Scores:
         unit
             A row label.
         form : {"envelopment", "multiplier"}
+        points : optional
+            Positions of the reference points to keep. The unit's peers alone give the same score.
         """
         is_dual = settings.choice("form", form, ("envelopment", "multiplier")) == "multiplier"
         evaluation = self._convex("multipliers") if is_dual else self._on_points("program")
@@ -166,10 +176,12 @@ class Scores:
                 f"{self.measure!r} is undefined for unit {quoted(unit)}, because all that it "
                 "would scale or divide by is zero. Use another measure, such as 'additive'."
             )
-        if evaluation.left_out is not None and evaluation.left_out[row[0]] >= 0:
-            if len(technology.points) == 1:
-                raise ValueError("No other unit is left to compare with. Fit more units.")
-            technology = technology.without(evaluation.left_out[row[0]])
+        kept = np.arange(len(technology.points))[slice(None) if points is None else points]
+        if evaluation.left_out is not None:
+            kept = kept[kept != evaluation.left_out[row[0]]]
+        if not len(kept):
+            raise ValueError("No reference point is left to compare with. Fit more units.")
+        technology = technology.take(kept)
         if isinstance(measure, Hyperbolic):
             measure = Hyperbolic(at=np.nan_to_num(score, nan=1e3))
         if measure.is_builtin:
@@ -178,11 +190,43 @@ class Scores:
             technology, units = technology.rescaled(divisors), units.rescaled(divisors)
         return (problem.multiplier if is_dual else problem.envelopment)(measure, technology, units)
 
+    def walk(self) -> np.ndarray:
+        """`projections` and `targets` as one array, with categories as their codes."""
+        return np.stack([self._evaluation.projection, self._evaluation.targets])
+
+    def points_used(self) -> np.ndarray:
+        """The positions of the reference points on which the scores and the targets rest."""
+        evaluation = self._on_points("peers")
+        n = len(evaluation.technology.points)
+        used = (evaluation.first.weights + evaluation.last.weights).tocoo().col
+        return np.unique(used[used < n * (1 + evaluation.technology.has_idle_shares)] % n)
+
+    @property
+    def left_out(self) -> np.ndarray | None:
+        """For super-efficiency: the position of each unit's own reference point, or −1."""
+        return self._evaluation.left_out if isinstance(self._evaluation, Evaluation) else None
+
+    def take(self, rows: Any) -> Scores:
+        """The scores at these row positions. Their targets and peers cost only their own share."""
+        rows = np.asarray(rows, int)
+        evaluation = self._evaluation.take(rows)
+        return Scores(self.model, self.sample.take(rows), evaluation, self.options, self.exact)
+
+    @property
+    def technology(self) -> Technology | None:
+        """The reference points behind the peers. None where a forest's predictions serve."""
+        return self._evaluation.technology if isinstance(self._evaluation, Evaluation) else None
+
+    def shortfall(self) -> np.ndarray:
+        """The scores turned so that, under every measure, 0 is the frontier and more is worse."""
+        measure = self._evaluation.measure
+        return (self._evaluation.first.score - measure.efficient) * (1 if measure.is_maximised else -1)
+
     def to_frame(self) -> pd.DataFrame:
         """Score, status and whether the unit is efficient, with the parts of a price measure."""
         is_priced = isinstance(self._evaluation.measure, Priced)
         parts = [self.technical, self.allocative] if is_priced else []
-        return pd.concat([self.score, *parts, self.status, self.efficient], axis=1)
+        return pd.concat([self.score, *parts, self.status, self.efficient, self.weakly_efficient], axis=1)
 
     def describe(self) -> pd.Series:
         """The usual summary of the scores, and how many units are efficient or unscored."""
@@ -196,6 +240,12 @@ class Scores:
 
         draw = plots.scores_by_leaf if hasattr(self.model, "apply") else plots.ranking
         return draw(self, ax=ax, **options)
+
+    def explore(self, **options: Any) -> ScoreExplorer:
+        """Each unit's target, peers, rank and program, as a linked widget."""
+        from eatlab import widgets
+
+        return widgets.ScoreExplorer(self, **options)
 
     def _headline(self) -> str:
         approximate = "" if self.exact else " Approximate (exact=False)."

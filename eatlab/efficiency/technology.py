@@ -103,9 +103,8 @@ class Technology:
         trade_offs = None if self.trade_offs is None else self.trade_offs / divisors
         return replace(self, points=self.points / divisors, trade_offs=trade_offs)
 
-    def without(self, point: int) -> Technology:
-        points, labels = np.delete(self.points, point, axis=0), self.labels.delete(point)
-        return replace(self, points=points, labels=labels)
+    def take(self, rows: np.ndarray) -> Technology:
+        return replace(self, points=self.points[rows], labels=self.labels[rows])
 
     @cached_property
     def by_output(self) -> list[Technology]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -14,9 +14,31 @@ from eatlab.data import sample, settings
 from eatlab.efficiency.technology import Technology
 from eatlab.trees.eat import EAT
 from eatlab.trees.ensemble import MAX_TREES, Ensemble
-from eatlab.trees.growth import GROWTH_ORDERS, Rules, Training, grow
+from eatlab.trees.folds import make_folds, quantile_loss
+from eatlab.trees.growth import GROWTH_ORDERS, Router, Rules, Training, grow
 
 MAX_BOXES = 200_000
+_N_FOLDS = 5
+_MAX_ROUNDS = 1000
+_PUBLISHED_LEAVES = 8
+# Small trees vary less. Large ones are needed where the inputs work only together.
+_TRIED_LEAVES = [3, 10]
+_MARGIN = 0.97
+
+
+class _Sequence:
+    """One run of boosting, on the rows with a positive `count`, or on all."""
+
+    def __init__(self, training: Training, count: np.ndarray | None) -> None:
+        self.training, self.count = training, count
+        self.start = training.outputs[slice(None) if count is None else count > 0].max(axis=0)
+        self.levels = np.tile(self.start, (len(training), 1))
+        self.routers: list[Router] = []
+
+    def extend(self, rules: Rules, rate: float) -> None:
+        residuals = np.minimum(self.training.outputs - self.levels, 0)
+        self.routers.append(grow(self.training, rules, self.count, residuals).router)
+        self.levels += rate * self.routers[-1].levels(self.training.inputs)
 
 
 class EATBoost(Ensemble):
@@ -24,80 +46,110 @@ class EATBoost(Ensemble):
 
     Parameters
     ----------
-    n_estimators : int
-        The number of trees. Too many lead to FDH.
+    n_estimators : int or "cv"
+        The number of trees, as published. Too many lead to FDH. "cv" boosts on each of five
+        folds, stops where the held-out units fit best, averages the five runs, and lifts that
+        mean by a constant until it envelops every unit.
     learning_rate : float
         The share of each tree that is added, above 0 and at most 1.
-    max_leaves : int
-        The size of each tree, at least 2.
+    max_leaves : int, optional
+        The size of each tree, at least 2. By default "cv" chooses between 3 and 10, and a given
+        number of trees has 8.
     num_stop, growth
         As for `EAT`.
+    random_state : int
+        Shuffles the folds of "cv". Nothing else is random.
 
     Attributes
     ----------
-    estimators_ : list of EAT
-        The trees, each fitted to the residuals that the ones before it left.
+    n_estimators_ : int
+        The number of trees in the sum. With "cv", that is five for each round.
     """
 
     def __init__(
         self,
-        n_estimators: int = 20,
-        learning_rate: float = 0.1,
-        max_leaves: int = 8,
+        n_estimators: int | str = "cv",
+        learning_rate: float = 0.2,
+        max_leaves: int | None = None,
         num_stop: int = 5,
         growth: str = "best-first",
+        random_state: Any = 0,
     ) -> None:
         self.n_estimators = n_estimators
         self.learning_rate = learning_rate
         self.max_leaves = max_leaves
         self.num_stop = num_stop
         self.growth = growth
+        self.random_state = random_state
 
     def fit(self, X: Any, Y: Any) -> Self:
         """Add the trees one by one, on inputs X and outputs Y."""
-        n_trees = settings.whole_number("n_estimators", self.n_estimators, 1, MAX_TREES)
+        is_tuned, n_rounds = isinstance(self.n_estimators, str), 1
+        if is_tuned:
+            settings.choice("n_estimators", self.n_estimators, ["cv"])
+        else:
+            n_rounds = settings.whole_number("n_estimators", self.n_estimators, 1, MAX_TREES)
         rate = settings.share("learning_rate", self.learning_rate)
+        max_leaves = settings.limit("max_leaves", self.max_leaves, 2)
         rules = Rules(
             settings.whole_number("num_stop", self.num_stop, 1),
             settings.choice("growth", self.growth, GROWTH_ORDERS) == "best-first",
-            max_leaves=settings.whole_number("max_leaves", self.max_leaves, 2),
+            max_leaves=max_leaves or _PUBLISHED_LEAVES,
         )
         units = sample.read(X, Y)
-        training, outputs, trees = Training(units), units.outputs.values, []
-        levels = outputs.max(axis=0)
-        with progress(n_trees, "Boosting", "trees") as advance:
-            for _ in range(n_trees):
-                residuals = replace(units.outputs, values=np.minimum(outputs - levels, 0))
-                growth = grow(training, rules, outputs=residuals.values[training.rows])
-                tree = EAT(self.num_stop, None, max_leaves=self.max_leaves, growth=self.growth)
-                trees.append(tree.adopt(replace(units, outputs=residuals), growth))
-                levels = levels + rate * tree.levels(units.inputs.values)
-                advance(1)
-        self.sample_, self.estimators_, self.rate_ = units, trees, rate
+        training = Training(units)
+        if is_tuned and len(units) > 1:
+            folds = make_folds(_N_FOLDS, units, self.random_state)
+            counts = [np.bincount(train, minlength=len(units))[training.rows] for train, _ in folds]
+            sizes = [max_leaves] if max_leaves else _TRIED_LEAVES
+            trials = [_validated(training, counts, rules._replace(max_leaves=k), rate) for k in sizes]
+            is_clearly_better = trials[-1].loss < _MARGIN * trials[0].loss
+            _, n_rounds, rules, runs = trials[-1] if is_clearly_better else trials[0]
+        else:
+            runs = [_Sequence(training, None)]
+            with progress(n_rounds, "Boosting", "trees") as advance:
+                for _ in range(n_rounds):
+                    runs[0].extend(rules, rate)
+                    advance(1)
+
+        routers = [run.routers[k] for k in range(n_rounds) for run in runs]
+        start, weight = np.mean([run.start for run in runs], axis=0), rate / len(runs)
+        if len(runs) > 1:
+            # Each run has missed a fifth of the units, so their mean lies a little too low.
+            fall = sum(weight * router.levels(training.inputs) for router in routers)
+            start = (training.outputs - fall).max(axis=0)
+        self.sample_, self.routers_, self.start_, self.weight_ = units, routers, start, weight
+        self.rules_, self.rate_, self.counts_ = rules, rate, [run.count for run in runs]
+        self.n_estimators_ = len(routers)
         # Filled on first use. Copies of this fit share it.
         self._boxes: list[Technology] = []
         return self
 
-    @property
-    def n_leaves_(self) -> float:
-        """The mean number of leaves in a tree."""
-        self._fitted()
-        return float(np.mean([tree.n_leaves_ for tree in self.estimators_]))
-
     def tree(self, k: int) -> EAT:
-        """Tree k, from 0."""
-        self._fitted()
-        return self.estimators_[settings.whole_number("k", k, 0, len(self.estimators_) - 1)]
+        """Tree k, from 0, on the residuals that the trees before it left. It is grown again."""
+        units, n_runs = self.fitted_units(), len(self.counts_)
+        run = settings.whole_number("k", k, 0, len(self.routers_) - 1) % n_runs
+        if self.counts_[run] is not None:
+            units = units.take(np.sort(units.canonical_order()[self.counts_[run] > 0]))
+        levels = units.outputs.values.max(axis=0)
+        for router in self.routers_[run:k:n_runs]:
+            levels = levels + self.rate_ * router.levels(units.inputs.values)
+        residuals = np.minimum(units.outputs.values - levels, 0)
+        units, rules = replace(units, outputs=replace(units.outputs, values=residuals)), self.rules_
+        growth = GROWTH_ORDERS[not rules.best_first]
+        tree = EAT(rules.num_stop, None, max_leaves=rules.max_leaves, growth=growth)
+        return tree.adopt(units, grow(Training(units), rules))
 
     def staged_levels(self, inputs: np.ndarray) -> Iterator[np.ndarray]:
-        levels = self._fitted().outputs.values.max(axis=0)
-        for tree in self.estimators_:
-            levels = levels + self.rate_ * tree.levels(inputs)
+        self.fitted_units()
+        levels = self.start_
+        for router in self.routers_:
+            levels = levels + self.weight_ * router.levels(inputs)
             yield levels
 
     def technology(self) -> Technology:
         """A reference point for each box in which one leaf of every tree overlaps."""
-        units = self._fitted()
+        units = self.fitted_units()
         if not self._boxes:
             corners = self._corners()
             # Rounding must not leave a fitted unit a hair above its own box.
@@ -111,9 +163,9 @@ class EATBoost(Ensemble):
         """Cut the boxes by one tree's splits at a time, which never makes an empty one."""
         lower = self.sample_.inputs.values.min(axis=0, keepdims=True)
         upper = np.full(lower.shape, np.inf)
-        for tree in self.estimators_:
-            router, parts = tree.growth_.router, {0: (lower, upper)}
-            for node in tree.growth_.split_nodes:
+        for router in self.routers_:
+            parts = {0: (lower, upper)}
+            for node in np.flatnonzero(router.left):
                 (a, b), j, t = parts.pop(node), router.input[node], router.threshold[node]
                 left, right = (a[a[:, j] < t], b[a[:, j] < t]), (a[b[:, j] > t], b[b[:, j] > t])
                 left[1][:, j] = np.minimum(left[1][:, j], t)
@@ -123,3 +175,28 @@ class EATBoost(Ensemble):
                     raise self._too_many_boxes(f"These trees overlap in over {MAX_BOXES:,} boxes.")
             lower, upper = map(np.vstack, zip(*parts.values(), strict=True))
         return lower
+
+
+class _Trial(NamedTuple):
+    loss: float
+    n_rounds: int
+    rules: Rules
+    runs: list[_Sequence]
+
+
+def _validated(training: Training, counts: list[np.ndarray], rules: Rules, rate: float) -> _Trial:
+    """Boost on every fold until the held-out loss has not improved for a while."""
+    runs = [_Sequence(training, count) for count in counts]
+    outputs, best, least = training.outputs, 0, np.inf
+    held_out = np.empty(outputs.shape)
+    with progress(None, "Boosting", "rounds") as advance:
+        for n_rounds in range(1, _MAX_ROUNDS + 1):
+            for run in runs:
+                run.extend(rules, rate)
+                held_out[run.count == 0] = run.levels[run.count == 0]
+            if (loss := quantile_loss(outputs, held_out)) < least * (1 - 1e-9):
+                best, least = n_rounds, loss
+            if n_rounds - best > max(15, best // 3):
+                break
+            advance(1)
+    return _Trial(least, best, rules, runs)

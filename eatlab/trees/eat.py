@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -140,7 +139,7 @@ class EAT(TreeFrontier):
 
     def at(self, n_leaves: int) -> Self:
         """The tree at that point of the growth sequence, with no refit."""
-        tree = copy.copy(self)
+        tree = self.snapshot()
         tree.n_leaves_ = settings.whole_number("n_leaves", n_leaves, 1, self._growth().n_leaves)
         return tree
 
@@ -148,13 +147,13 @@ class EAT(TreeFrontier):
         """The same tree, with its leaves joined convexly."""
         return (
             CEAT(**self.get_params())
-            .adopt(self._fitted(), self.growth_, self.validation_)
+            .adopt(self.fitted_units(), self.growth_, self.validation_)
             .at(self.n_leaves_)
         )
 
     def apply(self, X: Any) -> pd.Series:
         """The id of the leaf that holds each row."""
-        inputs = table.read(X, "X", like=self._fitted().inputs)
+        inputs = table.read(X, "X", like=self.fitted_units().inputs)
         leaves = self.growth_.router.leaves(inputs.values, self.n_leaves_)
         return pd.Series(leaves + 1, inputs.index, name="leaf")
 
@@ -178,7 +177,7 @@ class EAT(TreeFrontier):
 
     def summary(self) -> summary.Summary:
         """The formula, the leaves, the settings, and each split with its surrogates."""
-        self._fitted()
+        self.fitted_units()
         return summary.Summary(self)
 
     def frontier_levels(self) -> pd.DataFrame:
@@ -225,7 +224,7 @@ class EAT(TreeFrontier):
         display({"text/plain": repr(self)}, raw=True)
 
     def _growth(self) -> Growth:
-        self._fitted()
+        self.fitted_units()
         return self.growth_
 
     def _index(self, id: int) -> int:

@@ -107,24 +107,12 @@ class RFEAT(Ensemble):
         self.sample_, self.routers_, self.seeds_, self.recipe_ = units, routers, seeds, recipe
         self.floor_ = FDH().fit(units.inputs.values, units.outputs.values) if envelop else None
         self.oob_curve_ = pd.Series(curve, pd.RangeIndex(1, n_trees + 1, name="trees"), name="oob_error")
-        self.oob_error_ = float(curve[-1])
+        self.oob_error_, self.n_estimators_ = float(curve[-1]), n_trees
         return self
-
-    @property
-    def n_leaves_(self) -> float:
-        """The mean number of leaves in a tree."""
-        self._fitted()
-        return float(np.mean([(len(router.left) + 1) // 2 for router in self.routers_]))
-
-    @property
-    def estimators_(self) -> list[EAT]:
-        """Every tree, as `tree(k)` gives it."""
-        self._fitted()
-        return [self.tree(k) for k in range(len(self.seeds_))]
 
     def tree(self, k: int) -> EAT:
         """Tree k, from 0, on its bootstrap sample. It is grown again from its seed."""
-        units, recipe = self._fitted(), self.recipe_
+        units, recipe = self.fitted_units(), self.recipe_
         seed = self.seeds_[settings.whole_number("k", k, 0, len(self.seeds_) - 1)]
         count, rng = recipe.draw(seed, len(units))
         drawn = units.take(np.sort(np.repeat(units.canonical_order(), count)))
@@ -132,7 +120,7 @@ class RFEAT(Ensemble):
         return EAT(recipe.rules.num_stop, cv=None, growth="depth-first").adopt(drawn, growth)
 
     def staged_levels(self, inputs: np.ndarray) -> Iterator[np.ndarray]:
-        self._fitted()
+        self.fitted_units()
         floor = -np.inf if self.floor_ is None else self.floor_.levels(inputs)
         total: Any = 0.0
         for count, router in enumerate(self.routers_, 1):
@@ -144,7 +132,7 @@ class RFEAT(Ensemble):
 
     def importance(self) -> pd.Series:
         """The percentage by which the out-of-bag error rises when one input is shuffled."""
-        units = self._fitted()
+        units = self.fitted_units()
         rows = units.canonical_order()
         inputs, outputs = units.inputs.values[rows], units.outputs.values[rows]
         rng, errors = np.random.default_rng([self.seeds_[0], 1]), []

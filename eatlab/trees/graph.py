@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import heapq
+from collections.abc import Mapping
+
 import networkx as nx
 import numpy as np
 
@@ -11,20 +14,46 @@ from eatlab.trees.node import Node, condition
 
 
 def tree_graph(growth: Growth, sample: Sample, n_leaves: int) -> nx.DiGraph:
-    graph, labels = nx.DiGraph(), sample.index.tolist()
-    inputs, outputs = sample.inputs, sample.outputs
-    for index in range(2 * n_leaves - 1):
+    """Every node, with its units and its box."""
+    graph = folded_graph(growth, sample, n_leaves)
+    labels, inputs = sample.index.tolist(), sample.inputs
+    for key, node in graph.nodes.items():
+        node["units"] = [labels[row] for row in growth.rows(key - 1).tolist()]
+        for side, box in (("a", growth.lower[key - 1]), ("b", growth.upper[key - 1])):
+            node[side] = {name: inputs.shown(j, box[j]) for j, name in enumerate(inputs.columns)}
+    return graph
+
+
+def folded_graph(
+    growth: Growth,
+    sample: Sample,
+    n_leaves: int,
+    depth: int | None = None,
+    unfolded: Mapping[int, bool] | None = None,
+) -> nx.DiGraph:
+    """The nodes down to a depth. `unfolded` overrides that, by id, either way.
+
+    A folded node's `hidden` is the number of leaves under it.
+    """
+    graph, waiting, outputs = nx.DiGraph(), [0], sample.outputs.columns.tolist()
+    fields = ("id", "parent", "left", "right", "depth", "n", "error", "input", "threshold")
+    leaf_starts = np.sort(growth.start[growth.leaves(n_leaves)])
+    while waiting:
+        index = heapq.heappop(waiting)
         node = Node(growth, sample, index, n_leaves)
-        fields = ("id", "parent", "left", "right", "depth", "n", "error", "input", "threshold")
+        is_open = (unfolded or {}).get(node.id, depth is None or node.depth < depth)
+        hidden = 0
+        if node.left and is_open:
+            heapq.heappush(waiting, node.left - 1)
+            heapq.heappush(waiting, node.left)
+        elif node.left:
+            first, last = np.searchsorted(leaf_starts, (growth.start[index], growth.stop[index]))
+            hidden = int(last - first)
         graph.add_node(
             node.id,
             **{field: getattr(node, field) for field in (*fields, "is_leaf")},
-            units=[labels[row] for row in growth.rows(index).tolist()],
-            y=dict(zip(outputs.columns, growth.router.level[index].tolist(), strict=True)),
-            **{
-                key: {name: inputs.shown(j, box[index, j]) for j, name in enumerate(inputs.columns)}
-                for key, box in (("a", growth.lower), ("b", growth.upper))
-            },
+            y=dict(zip(outputs, growth.router.level[index].tolist(), strict=True)),
+            hidden=hidden,
         )
         if node.parent:
             side = "left" if index % 2 else "right"

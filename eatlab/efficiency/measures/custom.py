@@ -20,6 +20,7 @@ class CustomMeasure(Measure):
     )
     takes_bads = True
     is_builtin = False
+    is_maximised = True
     scores_slacks = True
 
     def __init__(self, formulation: Formulation, efficient: float) -> None:
@@ -40,13 +41,14 @@ class CustomMeasure(Measure):
     def program(self, unit: Unit, mix: Mix) -> Program:
         result = self.formulation(unit, mix)
         if isinstance(result, cp.Problem):
-            return Program(result.objective, result.constraints)
+            result = result.objective, result.constraints
         is_pair = isinstance(result, tuple) and len(result) == 2
         if not is_pair or not isinstance(result[0], cp.Minimize | cp.Maximize):
             raise ValueError(
                 f"The measure {self.name!r} must return an objective and a list of constraints, "
                 "such as: return cp.Maximize(t), [mix.x <= unit.x, mix.y >= t * unit.y]"
             )
+        self.is_maximised = isinstance(result[0], cp.Maximize)
         return Program(result[0], list(result[1]))
 
 

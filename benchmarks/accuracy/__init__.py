@@ -1,0 +1,1 @@
+"""Mean squared error against a known frontier. Run: python -m benchmarks.accuracy"""

@@ -1,0 +1,85 @@
+"""The frontier over the units."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from eatlab.data import settings
+from eatlab.efficiency.estimator import Frontier
+from eatlab.plots import palette
+from eatlab.plots.growth_scenes import GrowthScenes
+from eatlab.plots.render import render
+from eatlab.plots.scene import padded
+from eatlab.plots.viewpoint import Viewpoint, held_inputs
+from eatlab.trees.eat import EAT
+
+
+def frontier(
+    model: Frontier,
+    *,
+    beside: str | Frontier | Iterable[str | Frontier] = (),
+    input: Any = None,
+    output: Any = None,
+    at: Any = None,
+    names: bool = True,
+    truth: Any = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """The frontier of one output along one input, over the named units.
+
+    Parameters
+    ----------
+    model
+        A fitted estimator.
+    beside
+        "FDH", "DEA" or other fitted models, to draw with it.
+    input, output
+        Column names. The first ones by default.
+    at
+        Where to hold any other inputs: at a unit's label, or at a mapping of values. The medians
+        by default.
+    names
+        Write the units' names, as many as fit without touching, the frontier's first.
+    truth
+        The true frontier at each unit, as a simulated design gives it.
+    """
+    view = Viewpoint.named(model.fitted_units(), input, output, at)
+    lines = [view.frontier(model, width=2.4)]
+    for other in [beside] if isinstance(beside, str | Frontier) else beside:
+        if isinstance(other, str):
+            line = view.rival(settings.choice("beside", other.upper(), ("FDH", "DEA")))
+        elif not other.fitted_units().columns.equals(view.sample.columns):
+            raise ValueError(f"{other.label} was fitted on other columns. Fit both on the same.")
+        else:
+            line = view.frontier(other)
+        color, dashes = palette.line_of(line.label, [(mark.color, mark.dashes) for mark in lines])
+        lines.append(replace(line, color=color, dashes=dashes))
+    lines += [] if truth is None else [view.truth(truth)]
+    scene = view.scene([view.units, *view.units_in_slice(), *lines])
+    scene.y = padded(scene.y.label, np.concatenate([view.y, *(line.y for line in lines)]), 0.06)
+    return render(scene, ax, names)
+
+
+def boxes(
+    tree: EAT,
+    *,
+    inputs: Iterable[Any] | None = None,
+    output: Any = None,
+    at: Any = None,
+    names: bool = False,
+    ax: Axes | None = None,
+) -> Axes:
+    """A tree's leaves over two inputs, coloured by level. The arguments are as for `frontier`."""
+    units = tree.fitted_units()
+    pair = list(units.inputs.columns[:2] if inputs is None else inputs)
+    if len(set(pair)) != 2:
+        raise ValueError("Boxes need two different inputs. For one, use eatlab.plots.frontier.")
+    first, second = map(units.inputs.position, pair)
+    output = 0 if output is None else units.outputs.position(output)
+    view = Viewpoint(units, first, output, held_inputs(units, at), second)
+    return render(GrowthScenes(tree, view).at(tree.n_leaves_ - 1, shows_change=False), ax, names)

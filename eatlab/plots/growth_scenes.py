@@ -1,0 +1,117 @@
+"""A tree's frontier at any step of its growth."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+
+from eatlab.plots import palette
+from eatlab.plots.scene import Axis, Mark, Scene
+from eatlab.plots.viewpoint import Viewpoint
+from eatlab.trees.eat import CEAT, EAT
+
+_MAX_TICKS = 200
+
+
+class GrowthScenes:
+    """Steps along one input, or the leaves' boxes over two."""
+
+    def __init__(self, tree: EAT, view: Viewpoint) -> None:
+        self.growth, self.view = tree.growth_, view
+        self.tree = EAT().adopt(tree.sample_, tree.growth_)
+        self._boxes: dict[int, Mark] = {}
+
+    def at(
+        self,
+        step: int,
+        overlays: Collection[str] = (),
+        node: int | None = None,
+        row: int | None = None,
+        shows_change: bool = True,
+    ) -> Scene:
+        """The tree after `step` splits, with a node (from 0) and a unit's row lit."""
+        view, growth = self.view, self.growth
+        leaves = growth.router.leaves(view.sample.inputs.values[view.rows], step + 1)
+        is_in = view.within_slice(growth.lower[leaves], growth.upper[leaves])
+        marks = [view.units, *view.units_in_slice(is_in)]
+        if view.second is None:
+            marks += self._steps(step, overlays, shows_change)
+        else:
+            marks.insert(0, self._boxes_up_to(step))
+        if shows_change and step:
+            marks += self._newest_split(step)
+        if node:
+            marks += self._lit(node)
+        marks += view.ring(row)
+        scene = view.scene(marks, faint="are in leaves that the slice misses")
+        if view.second is not None:
+            levels = growth.router.level[:, view.output]
+            name = f"Frontier level of {view.sample.outputs.columns[view.output]}"
+            scene.colors, scene.step = Axis(name, levels.min(), levels.max()), step
+        return scene
+
+    def _steps(self, step: int, overlays: Collection[str], shows_change: bool) -> list[Mark]:
+        view, growth = self.view, self.growth
+        marks = [view.rival(name) for name in ("FDH", "DEA") if name in overlays]
+        if "CEAT" in overlays:
+            marks.append(view.frontier(CEAT().adopt(view.sample, growth).at(step + 1)))
+        if shows_change and step:
+            before = view.frontier(self.tree.at(step), "Before this split", opacity=0.3)
+            marks.append(before)
+        marks.append(view.frontier(self.tree.at(step + 1), width=2.6))
+        # Neighbouring leaves with one level form one step, so a tick shows their border.
+        leaves = growth.leaves(step + 1)
+        leaves = leaves[view.within_slice(growth.lower[leaves], growth.upper[leaves])]
+        leaves = leaves[np.argsort(growth.lower[leaves, view.column])]
+        x, y = growth.lower[leaves, view.column], growth.router.level[leaves, view.output]
+        ticks = np.flatnonzero(np.diff(y) == 0) + 1
+        if 0 < len(ticks) <= _MAX_TICKS:
+            x, y, half = x[ticks], y[ticks], (view.y_axis.high - view.y_axis.low) / 70
+            marks.append(Mark("segments", x, y - half, x, y + half, palette.TREE, 1.5))
+        return marks
+
+    def _boxes_up_to(self, step: int) -> Mark:
+        """A right child keeps its parent's level, so each step paints only the left one."""
+        horizon = min(max(256, 1 << step.bit_length()), self.growth.n_leaves)
+        if horizon not in self._boxes:
+            nodes = np.append(0, np.arange(1, 2 * horizon - 1, 2))
+            nodes = nodes[self.view.within_slice(self.growth.lower[nodes], self.growth.upper[nodes])]
+            levels = self.growth.router.level[nodes, self.view.output]
+            boxes = self._outline(nodes)
+            self._boxes[horizon] = replace(
+                boxes, kind="boxes", ids=(nodes + 1) // 2, value=levels, is_still=True
+            )
+        return self._boxes[horizon]
+
+    def _outline(self, nodes: np.ndarray) -> Mark:
+        """Boxes in the plane. Where a box has no bound of its own, it ends at the plot's edge."""
+        view, growth, sides = self.view, self.growth, []
+        for column, axis in ((view.column, view.x_axis), (view.second, view.y_axis)):
+            if column is None:
+                sides.append((axis.low + 0 * nodes, growth.router.level[nodes, view.output]))
+                continue
+            lower, upper = growth.lower[nodes, column], growth.upper[nodes, column]
+            lower = np.where(lower == growth.lower[0, column], axis.low, lower)
+            sides.append((lower, np.minimum(upper, axis.high)))
+        (x, x2), (y, y2) = sides
+        return Mark("outlines", x, y, x2, y2, palette.SELECTED)
+
+    def _newest_split(self, step: int) -> list[Mark]:
+        view, growth = self.view, self.growth
+        right, column = np.array([2 * step]), growth.router.input[growth.parent[2 * step]]
+        if column in view.others or not view.within_slice(growth.lower[right], growth.upper[right]):
+            return []
+        box = self._outline(right)
+        end = {"x2": box.x} if column == view.column else {"y2": box.y}
+        look = {"kind": "segments", "dashes": palette.DASHED, "label": "This split", "width": 1.8}
+        return [replace(box, **end | look)]  # type: ignore[arg-type]
+
+    def _lit(self, node: int) -> list[Mark]:
+        view, growth = self.view, self.growth
+        inputs = view.sample.inputs.values[view.rows]
+        is_member = ((growth.lower[node] <= inputs) & (inputs < growth.upper[node])).all(axis=1)
+        members = view.dots(view.rows[is_member], color=palette.SELECTED, width=view.units.width)
+        outline = replace(self._outline(np.array([node])), width=1.2 if view.second is None else 2.5)
+        return [outline, replace(members, label=f"Node #{node + 1}")]

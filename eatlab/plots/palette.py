@@ -1,0 +1,23 @@
+"""The Okabe–Ito colours. Those for lines have a contrast of 3:1 on white and on near-black."""
+
+from collections.abc import Collection
+
+Line = tuple[str, tuple[float, ...]]
+
+BLUE, VERMILION, GREEN, PURPLE, GREY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#767676"
+# The colour of text, which a widget takes from the notebook's theme.
+INK = "ink"
+
+TREE, SELECTED, UNITS = BLUE, VERMILION, GREY
+FILLS = ("#56B4E9", "#E69F00", GREEN, PURPLE, "#F0E442", BLUE, "#A6761D", "#999999")
+
+SOLID, DASHED, DOTTED, DASH_DOT = (), (6, 3), (1.5, 2.5), (7, 2.5, 1.5, 2.5)
+LINES = ((BLUE, SOLID), (GREEN, DASHED), (PURPLE, DASH_DOT), (VERMILION, DOTTED), (INK, DASHED))
+
+_BY_MODEL: dict[str, Line] = {"FDH": LINES[1], "DEA": LINES[2], "CEAT": (BLUE, DOTTED), "CART": (INK, DOTTED)}
+
+
+def line_of(label: str, taken: Collection[Line] = ()) -> Line:
+    """A model's colour and dashes: the same in every figure, unless another line has them."""
+    usual = _BY_MODEL.get(label.split(" ")[0], LINES[0])
+    return next((line for line in (usual, *LINES[::-1]) if line not in taken), usual)

@@ -1,0 +1,94 @@
+"""Draw a scene with matplotlib."""
+
+from __future__ import annotations
+
+import textwrap
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.colors import Normalize
+from matplotlib.lines import Line2D
+
+from eatlab.plots import canvas, labels
+from eatlab.plots.palette import INK, UNITS
+from eatlab.plots.scene import Mark, Scene
+
+
+@canvas.literal_text
+def render(scene: Scene, ax: Axes | None = None, names: bool = True) -> Axes:
+    ax = canvas.axes(ax)
+    entries = [(_draw(ax, mark, scene, order), mark.label) for order, mark in enumerate(scene.marks)]
+    for side, axis in ((ax.xaxis, scene.x), (ax.yaxis, scene.y)):
+        side.set_label_text(axis.label)
+        if axis.categories:
+            side.set_ticks(range(len(axis.categories)), axis.categories)
+        else:
+            canvas.plain_numbers(side)
+    ax.set(xlim=(scene.x.low, scene.x.high), ylim=(scene.y.low, scene.y.high))
+    canvas.legend(ax, [entry for entry in entries if entry[1]])
+    if scene.caption:
+        text = textwrap.fill(scene.caption, int(ax.bbox.width / ax.figure.dpi * 17))
+        place = {"xycoords": ("axes fraction", ax.xaxis.label), "textcoords": "offset points"}
+        ax.annotate(text, (0, 0), (0, -5), va="top", fontsize=8, **place)  # type: ignore[arg-type]
+    if names:
+        _name(ax, scene)
+    return ax
+
+
+def _name(ax: Axes, scene: Scene) -> None:
+    dots = [mark for mark in scene.marks if mark.kind in ("dots", "rings") and len(mark.x)]
+    named: dict[tuple, str] = {}
+    for mark in reversed(dots):
+        for key in zip(mark.x, mark.y, mark.names[: labels.MAX_NAMES], strict=False):
+            named.setdefault(key, INK if mark.color == UNITS else mark.color)
+    if named:
+        lines = [_points_along(mark, scene) for mark in scene.marks if mark.kind == "line"]
+        others = np.vstack([np.column_stack([mark.x, mark.y]) for mark in dots] + lines)
+        points = np.array([key[:2] for key in named])
+        labels.place(ax, points, [key[2] for key in named], list(named.values()), others)
+
+
+def _points_along(line: Mark, scene: Scene) -> np.ndarray:
+    """Enough points on a line to keep names off it."""
+    if len(line.x) < 2:
+        return np.empty((0, 2))
+    across, up = np.diff(line.x) / (scene.x.high - scene.x.low), np.diff(line.y) / (scene.y.high - scene.y.low)
+    length = np.append(0, np.cumsum(np.hypot(across, up)))
+    at = np.linspace(0, length[-1], 200)
+    return np.column_stack([np.interp(at, length, line.x), np.interp(at, length, line.y)])
+
+
+def _draw(ax: Axes, mark: Mark, scene: Scene, order: int) -> Any:
+    """Draw one mark, and return its sample for the legend."""
+    color = canvas.ink(mark.color)
+    common: dict[str, Any] = {"alpha": mark.opacity, "zorder": 2 + order / 100}
+    line = common | {"color": color, "linewidth": 0.8 * mark.width}
+    line["linestyle"] = canvas.line_style(mark.dashes)
+    if mark.kind == "line":
+        return ax.plot(mark.x, mark.y, **line)[0]
+    if mark.kind == "rule":
+        return ax.axvline(mark.x[0], **line)
+    if mark.kind in ("dots", "rings"):
+        is_ring, edge = mark.kind == "rings", "white" if scene.colors else "none"
+        look = {"facecolors": "none" if is_ring else color, "edgecolors": color if is_ring else edge}
+        return ax.scatter(mark.x, mark.y, (1.4 * mark.width) ** 2, **common | look)
+    x, y, x2, y2 = map(np.asarray, (mark.x, mark.y, mark.x2, mark.y2))
+    corners = np.transpose([[x, x2, x2, x], [y, y, y2, y2]], (2, 1, 0))
+    if mark.kind == "segments":
+        ax.add_collection(LineCollection(list(corners[:, ::2]), **line))
+    elif mark.kind == "arrows":
+        for start, end in corners[:, ::2]:
+            head = {"arrowstyle": "-|>", "color": color, "lw": 0.8 * mark.width, "shrinkB": 0}
+            ax.annotate("", tuple(end), tuple(start), arrowprops=head)
+    elif mark.kind == "outlines":
+        ax.add_collection(PolyCollection(list(corners), **line | {"facecolor": "none"}))
+    elif scene.colors:
+        shown = np.asarray(mark.ids) <= scene.step
+        boxes = PolyCollection(list(corners[shown]), edgecolor="white", linewidth=0.4, **common)
+        boxes.set(array=np.asarray(mark.value)[shown], cmap="cividis")
+        boxes.set_norm(Normalize(scene.colors.low, scene.colors.high))
+        ax.add_collection(boxes)
+        canvas.plain_numbers(ax.figure.colorbar(boxes, ax=ax, label=scene.colors.label).ax.yaxis)
+    return Line2D([], [], **line)

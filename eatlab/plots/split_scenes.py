@@ -1,0 +1,83 @@
+"""One node's split: its units with a trial threshold, and the error of every threshold."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+import numpy as np
+
+from eatlab.plots import palette
+from eatlab.plots.scene import Mark, Scene, axis_of, padded, thinned
+from eatlab.plots.viewpoint import Viewpoint
+from eatlab.trees.candidates import Curve
+from eatlab.trees.growth import Growth
+
+_MAX_MEMBERS = 500
+_MAX_CUTS = 300
+_RIGHT = palette.GREEN
+
+
+class SplitScenes:
+    def __init__(self, growth: Growth, view: Viewpoint, node: int, curve: Curve) -> None:
+        self.growth, self.view, self.node, self.curve = growth, view, node, curve
+        self.best = int(curve.error.argmin())
+        if view.column == growth.router.input[node]:
+            self.best = curve.nearest(growth.router.threshold[node])
+        self.members = growth.rows(node)
+        self.x_axis = axis_of(view.sample.inputs, view.column, view.x[self.members], margin=0.08)
+
+    @cached_property
+    def _drawn(self) -> np.ndarray:
+        """The node's units, with those that can set a level first."""
+        members, curve = self.members, self.curve
+        setters = np.append(np.unique(curve.unit[:, self.view.output]), members[self.view.y[members].argmax()])
+        return members[thinned(len(members), _MAX_MEMBERS, np.searchsorted(members, np.unique(setters)))]
+
+    def units(self, cut: int | None) -> Scene:
+        """With no cut, only the node's units and its own level."""
+        view, rows, axis = self.view, self._drawn, self.x_axis
+        top = self.growth.router.level[self.node, view.output]
+        marks = [view.background]
+        if cut is None:
+            marks += [
+                Mark("line", [axis.low, axis.high], [top, top], color=palette.TREE, label="Node's level"),
+                view.dots(rows, named=True, color=palette.TREE, label=f"Node #{self.node + 1}"),
+            ]
+        else:
+            threshold, level = self.curve.threshold[cut], self.curve.level[cut, view.output]
+            goes_left = view.x[rows] < threshold
+            x, levels = view.x[rows], np.where(goes_left, level, top)
+            width, opacity = (3.4, 0.45) if len(rows) < 150 else (2, 0.15)
+            marks += [
+                Mark("segments", x, view.y[rows], x, levels, palette.GREY, 1, opacity, label="Gaps"),
+                view.dots(rows[goes_left], named=True, color=palette.TREE, width=width),
+                view.dots(rows[~goes_left], named=True, color=_RIGHT, width=width),
+                Mark("line", [axis.low, threshold], [level] * 2, color=palette.TREE, width=3, label="Left level"),
+                Mark("line", [threshold, axis.high], [top] * 2, color=_RIGHT, width=3, dashes=palette.DASHED, label="Right level"),
+                Mark("rule", [threshold], color=palette.SELECTED, label="Threshold (drag it)"),
+            ]
+        n = len(self.members)
+        thinning = f"{len(rows):,} of the node's {n:,} units are drawn, with all that set a level."
+        y_axis = padded(view.y_axis.label, np.append(view.y[self.members], top), 0.12)
+        return Scene(axis, y_axis, marks, thinning if len(rows) < n else "")
+
+    def errors(self, cut: int) -> Scene:
+        curve = self.curve
+        marks = [
+            *self._curves,
+            Mark("rings", [curve.threshold[self.best]], [curve.error[self.best]], width=5, label="Least"),
+            Mark("rule", [curve.threshold[cut]], color=palette.SELECTED),
+        ]
+        return Scene(self.x_axis, padded("Error", [0, curve.error.max()], 0.1), marks)
+
+    @cached_property
+    def _curves(self) -> list[Mark]:
+        curve = self.curve
+        cuts = np.sort(thinned(len(curve.threshold), _MAX_CUTS, [self.best]))
+        x, thin = curve.threshold[cuts], {"width": 1.4, "is_still": True}
+        marks = [
+            Mark("line", x, curve.error_left[cuts], color=palette.TREE, label="Left error", **thin),  # type: ignore[arg-type]
+            Mark("line", x, curve.error_right[cuts], color=_RIGHT, dashes=palette.DASHED, label="Right error", **thin),  # type: ignore[arg-type]
+            Mark("line", x, curve.error[cuts], label="Their sum", is_still=True),
+        ]
+        return marks + [Mark("dots", x, curve.error[cuts], width=2.2, is_still=True)] * (len(cuts) < 80)

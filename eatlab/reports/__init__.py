@@ -1,0 +1,1 @@
+"""Results side by side, checked, exported and saved."""

@@ -1,0 +1,230 @@
+"""A cvxpy problem written out: in symbols, in numbers, and as code that runs.
+
+All three are read from the problem itself, so they cannot drift from the measure.
+"""
+
+from __future__ import annotations
+
+import keyword
+import textwrap
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import cvxpy as cp
+import numpy as np
+
+from eatlab.data.text import number
+
+_GREEK = {"lambda": "λ", "phi": "φ", "theta": "θ", "beta": "β", "gamma": "γ", "mu": "μ", "tau": "τ"}
+_SYMBOLS = _GREEK | {"gx": "g_x", "gy": "g_y", "gz": "g_z", "wx": "w_x", "wy": "w_y"}
+_RELATIONS = {"<=": "≤", ">=": "≥", "==": "="}
+
+
+class Token(NamedTuple):
+    """`kind` is a MathML element: mi for a name, mn for a number, mo for a sign."""
+
+    kind: str
+    text: str
+    subscript: str = ""
+
+
+class Row(NamedTuple):
+    label: str
+    tokens: list[Token]
+    is_binding: bool = False
+
+
+class Notation:
+    """`labels` names the entries of vectors: "lambda" the points, "X", "Y" and "Z" the columns."""
+
+    def __init__(self, problem: cp.Problem, labels: Mapping[str, Sequence[str]]) -> None:
+        self.problem, self.labels = problem, labels
+        self.sense = "Maximize" if isinstance(problem.objective, cp.Maximize) else "Minimize"
+
+    def symbols(self) -> list[Row]:
+        rows = [Row(self.sense.lower(), _written(self.problem.objective.expr, is_code=False))]
+        for left, relation, right in self._sides:
+            tokens = [*_written(left, False), _sign(_RELATIONS[relation]), *_written(right, False)]
+            rows.append(Row("subject to" if len(rows) == 1 else "", tokens))
+        for variable in self.problem.variables():
+            name, (low, high) = _symbol(variable), _bounds(variable)
+            if variable.attributes["boolean"]:
+                rows.append(Row("", [name, _sign("∈"), Token("mn", "{0, 1}")]))
+            elif high is not None:
+                rows.append(Row("", [_number(low or 0), _sign("≤"), name, _sign("≤"), _number(high)]))
+            elif low is not None:
+                rows.append(Row("", [name, _sign("≥"), _number(low)]))
+        return rows
+
+    def numbers(self) -> list[Row]:
+        """Each row with the unit's numbers. Those that hold with equality at the optimum bind."""
+        objective = self.problem.objective.expr
+        is_linear = objective.is_affine()
+        rows = [Row(self.sense.lower(), self._linear(objective, 1)[0] if is_linear else _written(objective, False))]
+        for left, relation, right in self._sides:
+            if not (left.is_affine() and right.is_affine()):
+                continue
+            size, is_tight = max(left.size, right.size), np.zeros(max(left.size, right.size), bool)
+            if self._is_solved and relation != "==":
+                is_tight |= np.isclose(np.ravel(left.value), np.ravel(right.value), 1e-7, 1e-12)
+            table = next((c.name() for c in left.constants() if c.name() in ("X", "Y", "Z")), "")
+            names = self.labels.get(table, [""] * size)
+            for k, sides in enumerate(zip(self._linear(left, size), self._linear(right, size), strict=True)):
+                name = names[k] if len(names) == size else ""
+                rows.append(Row(name, [*sides[0], _sign(_RELATIONS[relation]), *sides[1]], is_tight[k]))
+        return rows
+
+    def optimum(self) -> list[Token]:
+        """The variables that are not zero."""
+        tokens: list[Token] = []
+        for variable in self.problem.variables() if self._is_solved else []:
+            for k, value in enumerate(np.ravel(variable.value)):
+                if abs(value) > 1e-9 or not variable.shape:
+                    tokens += [_sign(","), self._entry(variable, k), _sign("="), _number(value)]
+        return tokens[1:]
+
+    def code(self) -> str:
+        lines = ["import cvxpy as cp", "import numpy as np", ""]
+        constants = {c.name(): c for c in self.problem.constants() if c.name().isidentifier()}
+        for leaf in (*constants.values(), *self.problem.parameters()):
+            text = f"{_python_name(leaf)} = np.array({np.asarray(leaf.value).tolist()})"
+            lines.append(textwrap.fill(text, 72, subsequent_indent="    ", break_on_hyphens=False))
+        for variable in self.problem.variables():
+            shape = [str(variable.shape[0] if variable.ndim == 1 else variable.shape)] * bool(variable.shape) if variable.shape else []
+            flags = [f"{flag}=True" for flag in ("nonneg", "nonpos", "boolean") if variable.attributes[flag]]
+            flags += [f"bounds={list(_bounds(variable))}"] * (variable.attributes["bounds"] is not None)
+            lines.append(f"{_python_name(variable)} = cp.Variable({', '.join(shape + flags)})")
+        lines += ["", f"objective = cp.{self.sense}({_code(self.problem.objective.expr)})", "constraints = ["]
+        lines += [f"    {_code(left)} {sign} {_code(right)}," for left, sign, right in self._sides]
+        gap = ", mip_rel_gap=0" * self.problem.is_mixed_integer()
+        lines += ["]", f"score = cp.Problem(objective, constraints).solve(solver=cp.HIGHS{gap})", "print(score)"]
+        return "\n".join(lines)
+
+    @cached_property
+    def _is_solved(self) -> bool:
+        self.problem.solve(solver=cp.HIGHS, mip_rel_gap=0)
+        return self.problem.status == cp.OPTIMAL
+
+    @cached_property
+    def _sides(self) -> list[tuple[Any, str, Any]]:
+        """cvxpy stores a ≥ b as b ≤ a. This puts the reference points back on the left."""
+        sides = []
+        for constraint in self.problem.constraints:
+            left, right = constraint.args
+            relation = "==" if isinstance(constraint, cp.constraints.Equality) else "<="
+            if relation == "<=" and (left.is_constant() or _has_points(right) > _has_points(left)):
+                left, relation, right = right, ">=", left
+            sides.append((left, relation, right))
+        return sides
+
+    def _entry(self, variable: cp.Variable, k: int) -> Token:
+        if not variable.shape:
+            return _symbol(variable)
+        is_per_point = variable.name() in ("lambda", "mu", "chosen")
+        return _symbol(variable)._replace(subscript=self.labels["lambda"][k] if is_per_point else str(k + 1))
+
+    def _linear(self, expression: Any, size: int) -> list[list[Token]]:
+        """Each entry as a sum of terms, found by setting one variable at a time to 1."""
+        constant = np.broadcast_to(np.ravel(_value(expression)), size)
+        terms: list[list[tuple[float, list[Token]]]] = [[] for _ in range(size)]
+        for variable in expression.variables():
+            for k in range(variable.size):
+                for row, slope in zip(terms, np.ravel(_value(expression, variable, k)) - constant, strict=True):
+                    row += [(slope, [self._entry(variable, k)])] * bool(slope)
+        rows = []
+        for row, value in zip(terms, constant, strict=True):
+            tokens = []
+            for slope, name in [(value, [])] * (bool(value) or not row) + row:
+                factor = [] if name and np.isclose(abs(slope), 1, 1e-12, 0) else [_number(abs(slope))]
+                tokens += [_sign("−" if slope < 0 else "+"), *factor, *name]
+            rows.append(tokens[1:] if tokens[0].text == "+" else tokens)
+        return rows
+
+
+def _value(expression: Any, variable: Any = None, k: int = 0) -> Any:
+    if isinstance(expression, cp.Variable):
+        return (np.arange(expression.size) == k).reshape(expression.shape) * float(expression is variable)
+    if not expression.args:
+        return expression.value
+    return expression.numeric([_value(part, variable, k) for part in expression.args])
+
+
+def _has_points(expression: Any) -> bool:
+    return any(variable.name() == "lambda" for variable in expression.variables())
+
+
+def _bounds(variable: cp.Variable) -> tuple[float | None, float | None]:
+    if variable.attributes["bounds"] is None:
+        return (0 if variable.attributes["nonneg"] else None), None
+    low, high = (float(np.ravel(bound)[0]) for bound in variable.bounds)
+    return (low if np.isfinite(low) else None), (high if np.isfinite(high) else None)
+
+
+def _sign(text: str) -> Token:
+    return Token("mo", text)
+
+
+def _number(value: float) -> Token:
+    return Token("mn", number(float(value), 4))
+
+
+def _symbol(leaf: Any) -> Token:
+    name, _, subscript = _SYMBOLS.get(leaf.name(), leaf.name()).partition("_")
+    return Token("mi", name, subscript)
+
+
+def _python_name(leaf: Any) -> str:
+    name = leaf.name() if leaf.name().isidentifier() else f"var{leaf.id}"
+    return "lam" if name == "lambda" else name + "_" * keyword.iskeyword(name)
+
+
+def _code(expression: Any) -> str:
+    spaced = {"+", "-", "*", "/", "@"}
+    tokens = _written(expression, is_code=True)
+    return "".join(f" {t.text} " if t.kind == "mo" and t.text in spaced else t.text for t in tokens).strip()
+
+
+def _written(expression: Any, is_code: bool) -> list[Token]:
+    kind, parts = type(expression).__name__, expression.args
+
+    def write(part: Any, in_brackets: tuple[str, ...] = ()) -> list[Token]:
+        tokens = _written(part, is_code)
+        return [_sign("("), *tokens, _sign(")")] if type(part).__name__ in in_brackets else tokens
+
+    def call(name: str, *extras: str) -> list[Token]:
+        inside = [token for part in parts for token in (_sign(", "), *write(part))][1:]
+        return [Token("mi", f"cp.{name}" if is_code else name), _sign("("), *inside, *map(_sign, extras), _sign(")")]
+
+    if not parts:
+        if expression.name().isidentifier():
+            return [Token("mi", _python_name(expression)) if is_code else _symbol(expression)]
+        value = np.asarray(expression.value)
+        if not value.shape:
+            return [Token("mn", repr(float(value)).removesuffix(".0")) if is_code else _number(value)]  # type: ignore[arg-type]
+        return [Token("mn", f"np.array({value.tolist()})" if is_code else str(value.round(4).tolist()))]
+    minus, sums = _sign("-" if is_code else "−"), ("AddExpression", "NegExpression")
+    if kind in ("Promote", "broadcast_to"):
+        return write(parts[0], sums)
+    if kind == "NegExpression":
+        return [minus, *write(parts[0], sums)]
+    if kind == "AddExpression":
+        terms = [write(part) for part in parts]
+        return terms[0] + [t for term in terms[1:] for t in (term if term[0] == minus else [_sign("+"), *term])]
+    if kind == "multiply" and is_code and all(p.shape and type(p).__name__ != "Promote" for p in parts):
+        return call("multiply")
+    if kind in ("multiply", "MulExpression", "DivExpression"):
+        signs = {"multiply": ("\u2009", "*"), "MulExpression": ("·", "@"), "DivExpression": ("/", "/")}
+        inner = (*sums, *signs)
+        return [*write(parts[0], sums), _sign(signs[kind][is_code]), *write(parts[1], inner)]
+    if kind == "index":
+        cuts = ", ".join(f"{key.start}:{key.stop}:{key.step}".removesuffix(":1") for key in expression.key)
+        return [*write(parts[0], (*sums, "MulExpression", "multiply")), _sign(f"[{cuts}]")]
+    if kind == "Sum" and not is_code:
+        return [_sign("∑"), *write(parts[0], sums)]
+    if kind == "Hstack":
+        tokens = call("hstack")
+        return [*tokens[:2], _sign("["), *tokens[2:-1], _sign("]"), tokens[-1]]
+    if kind == "reshape":
+        return call("reshape", f", {expression.shape}, order='F'") if is_code else write(parts[0])
+    return call(kind.lower())

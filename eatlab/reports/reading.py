@@ -1,0 +1,48 @@
+"""One unit's score, in a sentence."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from eatlab.data.text import number
+from eatlab.efficiency.scores import Scores
+
+_STATUS = {
+    "infeasible": "it lies where no point of this technology can be compared with it",
+    "unbounded": "it could improve without limit, which usually comes from zeros or constant returns",
+    "undefined": "the numbers that this measure would scale or divide by are all zero",
+}
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:.2g}%" if abs(share) < 0.1 else f"{100 * share:,.0f}%"
+
+
+_INSIDE = {
+    "radial_output": lambda s: f"could raise every output by {_percent(s - 1)} with the same inputs",
+    "radial_input": lambda s: f"could cut every input by {_percent(1 - s)} and keep its outputs",
+    "hyperbolic": lambda s: f"could cut inputs by {_percent(1 - s)} and raise outputs by {_percent(1 / s - 1)} at once",
+    "russell_output": lambda s: f"could raise its outputs by {_percent(s - 1)} on average",
+    "russell_input": lambda s: f"could cut its inputs by {_percent(1 - s)} on average",
+    "directional": lambda s: f"could move {number(s, 3)} steps along its direction",
+    "sbm": lambda s: f"has {_percent(s)} of the productivity of its target",
+    "cost": lambda s: f"could cut its cost by {_percent(1 - s)} and keep its outputs",
+    "revenue": lambda s: f"could raise its revenue by {_percent(s - 1)} with the same inputs",
+}
+
+
+def reading(scores: Scores, name: str) -> str:
+    """The sentence for the first unit of these scores."""
+    score, status = float(scores.score.iloc[0]), scores.status.iloc[0]
+    if status != "optimal":
+        return f"{name} has no score. Its status is {status}: {_STATUS[status]}."
+    start = f"{name} scores {number(score, 4)}, where {scores.efficient_value:g} is the frontier."
+    if score == scores.efficient_value or np.isclose(scores.shortfall()[0], 0, atol=1e-7):
+        if scores.efficient.iloc[0]:
+            return f"{start} It is efficient."
+        return f"{start} It is weakly efficient: on the frontier, but with some slack left."
+    if scores.shortfall()[0] < 0:
+        return f"{start} It lies beyond this frontier."
+    if scores.measure in _INSIDE and (score > 0 or scores.measure != "hyperbolic"):
+        return f"{start} It {_INSIDE[scores.measure](score)}."
+    return f"{start} The score is {scores.meaning.rstrip('.')}."

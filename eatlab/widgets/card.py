@@ -1,0 +1,142 @@
+"""Everything about one node."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from traitlets import observe
+
+from eatlab.data.text import counted, number
+from eatlab.plots.viewpoint import unit_names
+from eatlab.trees.eat import EAT
+from eatlab.trees.node import Node
+from eatlab.widgets import markup
+from eatlab.widgets.markup import Markup, link, row, table, tag
+from eatlab.widgets.parts import Html
+from eatlab.widgets.selection import NodeView
+
+_PAGE = 30
+_STATIC_NAMES = 200
+
+
+class NodeCard(NodeView):
+    """A node's rules, box, level, splits and units.
+
+    Traits: `node_id`, `unit` and `step`. `node` is the same information as plain values.
+    """
+
+    state = ("node_id", "step", "row")
+    picture_size = (7.0, 2.6)
+    # For a page with no kernel, where units cannot be paged or chosen.
+    is_static = False
+
+    def __init__(
+        self,
+        tree: EAT,
+        *,
+        node_id: int = 1,
+        step: int | None = None,
+        unit: Any = None,
+        hide: Iterable[str] = (),
+    ) -> None:
+        self._page = 0
+        super().__init__(tree, step, node_id)
+        self.unit = unit
+        # An explorer sets this, to open a split in its stepper.
+        self.open_split: Callable[[int, Any], None] | None = None
+        self.text = self.controls["card"] = Html().add_class("eatlab-card")
+        self.text.on_message("action", self._handler(self._act))
+        self._start([self.text], hide)
+
+    @property
+    def node(self) -> Node:
+        return self.tree.at(max(self.step, self.node_id // 2) + 1).node(self.node_id)
+
+    @observe("node_id")
+    def _first_page(self, _: Any) -> None:
+        self._page = 0
+
+    def _act(self, action: str) -> None:
+        verb, value = action.split(":")
+        if verb == "node":
+            self.node_id = int(value)
+        elif verb == "row":
+            self.row = int(value)
+        elif verb == "page":
+            self._page = min(max(self._page + int(value), 0), (self.node.n - 1) // _PAGE)
+        elif self.open_split:
+            step = (int(self.growth.router.left[self.node_id - 1]) + 1) // 2
+            self.open_split(step, self.units.inputs.columns[int(value)])
+
+    def _draw(self) -> None:
+        node = self.node
+        sections = (self._heading, self._levels, self._bounds, self._splits, self._members)
+        self.text.value = markup.join(*(section(node) for section in sections))
+
+    def _heading(self, node: Node) -> Markup:
+        family = [("parent", node.parent), ("children", node.left), ("and", node.right)]
+        links = [
+            markup.join(" " if role == "and" else " · ", f"{role} ", link(f"#{key}", f"node:{key}"))
+            for role, key in family
+            if key
+        ]
+        kind = "the root" if node.id == 1 else "a leaf" if node.is_leaf else "an inner node"
+        later = f" It appears at split {node.id // 2}." if node.id // 2 > self.step else ""
+        where = f"with {' and '.join(node.path)}" if node.path else "in all"
+        share = f"{counted(node.n, 'unit')} ({node.n / len(self.units):.0%})"
+        return markup.join(
+            tag("p", tag("b", f"Node #{node.id}"), f", {kind}", *links),
+            tag("p", f"{share} {where}. Error R = {number(node.error, 4)}.{later}"),
+        )
+
+    def _levels(self, node: Node) -> Markup:
+        cells = zip(node.y.index, node.y, node.level_sources, strict=True)
+        rows = (row([str(name), level, source]) for name, level, source in cells)
+        return table(["Output", "Frontier level y", "Set by"], rows)
+
+    def _bounds(self, node: Node) -> Markup:
+        lower, upper = self.growth.lower[node.id - 1], self.growth.upper[node.id - 1]
+        least, spans = self.growth.lower[0], np.ptp(self.units.inputs.values, axis=0)
+        spans[spans == 0] = 1
+        rows = (
+            row([str(name), a, markup.bar(*((np.array([lower[j], upper[j]]) - least[j]) / spans[j])), b])
+            for j, (name, a, b) in enumerate(zip(node.a.index, node.a, node.b, strict=True))
+        )
+        return table(["Input", "From a", "Observed range", "Below b"], rows)
+
+    def _splits(self, node: Node) -> Markup:
+        if node.is_leaf:
+            return Markup()
+        growth, index, inputs, rows = self.growth, node.id - 1, self.units.inputs, []
+        for j in growth.tried_inputs(index):
+            name, action = str(inputs.columns[j]), f"split:{j}" if self.open_split else None
+            threshold = number(inputs.shown(j, growth.cuts[index, j]), 7)
+            error = number(max(node.error - growth.gains[index, j], 0), 4)
+            cells = [link(name, action) if action else name, threshold, error]
+            rows.append(row([*cells, "surrogate" if rows else "chosen"], action, chosen=not rows))
+        none = "There are no surrogates, since no other input was available to split."
+        splits = table(["Best split on", "Threshold", "Error", ""], rows)
+        return markup.join(splits, tag("p", none, kind="faint") if len(rows) == 1 else "")
+
+    def _members(self, node: Node) -> Markup:
+        rows = self.growth.rows(node.id - 1)
+        if self.is_static:
+            more = f" and {len(rows) - _STATIC_NAMES:,} more" * (len(rows) > _STATIC_NAMES)
+            return tag("p", tag("b", "Units: "), ", ".join(unit_names(self.units, rows[:_STATIC_NAMES])), more)
+        rows = rows[self._page * _PAGE :][:_PAGE]
+        names = zip(rows.tolist(), unit_names(self.units, rows), strict=True)
+        links = (link(name, f"row:{k}", chosen=k == self.row) for k, name in names)
+        members = markup.join(*links, between=", ")
+        return tag("p", tag("b", "Units: "), members, " ", markup.pages(self._page, _PAGE, node.n))
+
+    def _paint(self, figure: Figure) -> None:
+        node = self.node
+        names = unit_names(self.units, self.growth.rows(node.id - 1)[:_PAGE])
+        sources = (f"{name} is set by {source}" for name, source in node.level_sources.items())
+        lines = [repr(node), "; ".join(sources), f"Units: {', '.join(names)}" + " …" * (node.n > _PAGE)]
+        text = "\n\n".join(textwrap.shorten(line, 500) for line in lines)
+        figure.text(0.01, 0.97, text, va="top", wrap=True, parse_math=False, fontsize=9)

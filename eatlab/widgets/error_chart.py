@@ -1,0 +1,98 @@
+"""Error against the size of a model, in bqplot, with a size to pick."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import bqplot as bq
+import numpy as np
+import pandas as pd
+from ipywidgets import Layout
+
+from eatlab.plots import palette
+from eatlab.widgets import markup
+
+_INK = "var(--jp-ui-font-color1, #222)"
+_GRID = "var(--jp-border-color2, #ddd)"
+_MAX_SIZES = 120
+_LOG_FROM = 60
+
+
+class ErrorChart:
+    """`curve` is indexed by size. Its points can be clicked, and `select` moves the marker."""
+
+    def __init__(
+        self,
+        curve: pd.Series,
+        labels: tuple[str, str],
+        on_pick: Callable[[int], None],
+        height: int,
+        kept: Sequence[int] = (),
+    ) -> None:
+        last, is_long = int(curve.index[-1]), len(curve) > _LOG_FROM
+        spaced = np.geomspace(1, last, _MAX_SIZES).round() if last > _MAX_SIZES else curve.index
+        self.sizes = np.unique(np.concatenate([spaced, kept]).astype(int))
+        x_scale = bq.LogScale(min=0.9, max=1.1 * last) if is_long else bq.LinearScale(min=0.5, max=last + 0.5)
+        self.scales = {"x": x_scale, "y": bq.LinearScale()}
+        ticks = np.ravel(np.outer(10 ** np.arange(7), [1, 3])) if is_long else np.arange(last + 1)[:: 1 if last <= 12 else 5]
+        self.marker = bq.Lines(scales=self.scales, colors=[palette.SELECTED], preserve_domain={"x": True, "y": True})
+        look = {"label_color": _INK, "grid_color": _GRID, "tick_style": {"fill": _INK, "font-size": 11}}
+        size = np.abs(curve).max()
+        axes = [
+            bq.Axis(
+                scale=x_scale, label=labels[0], grid_lines="none", tick_format=",d",
+                tick_values=ticks[(ticks >= 1) & (ticks <= last)].astype(float), label_offset="32px", **look,
+            ),
+            bq.Axis(
+                scale=self.scales["y"], label=labels[1], orientation="vertical", num_ticks=5,
+                tick_format=".2~e" if size >= 1e5 or size < 1e-3 else ",.3~r", label_offset="50px", **look,
+            ),
+        ]
+        self.figure = bq.Figure(
+            marks=[self.marker],
+            axes=axes,
+            fig_margin={"top": 8, "bottom": 42, "left": 68, "right": 12},
+            layout=Layout(width="auto", height=f"{height}px"),
+            background_style={"fill": "transparent"},
+        )
+        self._range = [np.inf, -np.inf]
+        self.line(curve, palette.TREE)
+        x, y = self._points(curve)
+        self.dots = bq.Scatter(x=x, y=y, scales=self.scales, colors=[palette.TREE], default_size=16 if is_long else 40)
+        self.dots.on_element_click(lambda _, event: on_pick(round(event["data"]["x"])))
+        self.figure.marks = [*self.figure.marks, self.dots]
+
+    def _points(self, curve: pd.Series) -> tuple[np.ndarray, np.ndarray]:
+        shown = curve[self.sizes].dropna()
+        # bqplot would cut integers to 32 bits.
+        return shown.index.to_numpy(float), shown.to_numpy(float)
+
+    def _add(self, kind: Any, x: Any, y: Any, color: str, **look: Any) -> None:
+        self.figure.marks = [kind(x=x, y=y, scales=self.scales, colors=[color], **look), *self.figure.marks]
+        self._range = [np.min(y, initial=self._range[0]), np.max(y, initial=self._range[1])]
+
+    def line(self, curve: pd.Series, color: str, style: str = "solid") -> None:
+        self._add(bq.Lines, *self._points(curve), color, line_style=style)
+
+    def band(self, low: pd.Series, high: pd.Series) -> None:
+        (x, below), (_, above) = self._points(low), self._points(high)
+        look = {"fill": "inside", "fill_opacities": [0.18], "stroke_width": 0, "close_path": True}
+        self._add(bq.Lines, np.append(x, x[::-1]), np.append(below, above[::-1]), palette.TREE, **look)
+
+    def flag(self, size: int, value: float, marker: str) -> None:
+        look = {"marker": marker, "default_size": 190, "fill": False, "stroke_width": 2}
+        self._add(bq.Scatter, np.array([size], float), np.array([value]), _INK, **look)
+
+    def select(self, size: int) -> None:
+        with self.marker.hold_sync():
+            self.marker.x, self.marker.y = np.full(2, size, float), np.nan_to_num(self._range, posinf=0, neginf=0)
+
+
+def key(*entries: tuple[str, str, str]) -> markup.Markup:
+    """A legend from (symbol, colour, text)."""
+    spans = (
+        markup.tag("span", markup.tag("b", symbol, style=f"color:{color}"), text)
+        for symbol, color, text in entries
+    )
+    return markup.tag("div", *spans, kind="legend")

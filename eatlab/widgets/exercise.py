@@ -1,0 +1,128 @@
+"""An exercise that checks itself."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import ipywidgets as ipw
+from matplotlib.figure import Figure
+
+from eatlab import plots
+from eatlab.data import settings
+from eatlab.data.text import number
+from eatlab.plots.render import render
+from eatlab.teaching.task import Feedback
+from eatlab.teaching.tasks import TASKS, NextSplit
+from eatlab.trees.eat import EAT
+from eatlab.widgets import markup
+from eatlab.widgets.graph import TreeGraph
+from eatlab.widgets.parts import Html, Plot
+from eatlab.widgets.view import View, menu, row_of
+
+
+class Exercise(View):
+    """A question on a fitted tree. The solution reaches the browser only when it is asked for.
+
+    Parameters
+    ----------
+    task : {"split", "level", "leaf", "score", "size"}
+        Place the best split, predict the left child's level, find a unit's leaf, compute a
+        unit's score, or choose the pruned size.
+    seed : int
+        Picks the node or the unit. Give each student another.
+    """
+
+    def __init__(self, tree: EAT, task: str = "split", *, seed: int = 0, hide: Iterable[str] = ()) -> None:
+        if not isinstance(tree, EAT):
+            raise ValueError("An exercise is made from one tree: pass EAT().fit(X, Y).")
+        self.task = TASKS[settings.choice("task", task, TASKS)](tree.snapshot(), seed)
+        super().__init__()
+        self.feedback: Feedback | None = None
+        self._n_hints, self._shows_solution, self._trial = 0, False, None
+        self.field = ipw.Text(description="Answer")
+        self.field.on_msg(self._on_enter)
+        self.controls["answer"], self.text, controls = self.field, Html(is_live=True), []
+
+        figure: Any = Plot(mode="threshold" if task == "split" else "pick", height=300)
+        if isinstance(self.task, NextSplit):
+            self._control("plot", figure, self._drag, trait="pointer")
+            controls.append(self._control("input", menu("Input", self.task.inputs), self._forget_trial))
+            self.hide(*["input"] * (len(self.task.inputs) == 1))
+        elif self.task.scene is None:
+            self._discard([figure])
+            figure = TreeGraph(tree, height=340, hide=("unit", "depth"))
+        self.figure = figure
+        controls += [
+            self.field,
+            self._control("check", ipw.Button(description="Check", button_style="primary"), self._submit),
+            self._control("hint", ipw.Button(description="Hint"), lambda _: self.hint()),
+            self._control("solution", ipw.Button(description="Show solution"), lambda _: self.solution()),
+        ]
+        question = Html(value=markup.note(markup.tag("b", "Exercise. "), self.question))
+        self._start([question, row_of(*controls), self.text, figure], hide)
+
+    @property
+    def question(self) -> str:
+        return self.task.question
+
+    def check(self, answer: Any) -> Feedback:
+        """Judge an answer. For "split" with several inputs, give (input, threshold)."""
+        self.feedback = self.task.check(answer)
+        self.redraw()
+        return self.feedback
+
+    def hint(self) -> str:
+        """The next hint."""
+        self._n_hints = min(self._n_hints + 1, len(self.task.hints))
+        self.redraw()
+        return self.task.hints[self._n_hints - 1]
+
+    def solution(self) -> str:
+        self._shows_solution = True
+        self.redraw()
+        return self.task.solution
+
+    def _on_enter(self, _: Any, content: dict[str, Any], __: Any) -> None:
+        if content.get("event") == "submit":
+            self._handler(self._submit)(None)
+
+    def _submit(self, _: Any) -> None:
+        is_split = isinstance(self.task, NextSplit)
+        self.check((self.controls["input"].value, self.field.value) if is_split else self.field.value)
+
+    @property
+    def _column(self) -> int:
+        return self.task.units.inputs.position(self.controls["input"].value)
+
+    def _forget_trial(self, _: Any) -> None:
+        self._trial, self.field.value = None, ""
+
+    def _drag(self, pointer: dict[str, Any]) -> None:
+        assert isinstance(self.task, NextSplit)
+        curve = self.task.search.curve(self._column)
+        self._trial = curve.nearest(pointer["x"])  # type: ignore[assignment]
+        self.field.value = number(self.task.units.inputs.shown(self._column, curve.threshold[self._trial]), 7)
+
+    def _draw(self) -> None:
+        task, parts = self.task, []
+        if isinstance(task, NextSplit):
+            scene = task.scenes(self._column).units(self._trial)
+            scene.caption = scene.caption or "Click or drag on the plot to try a threshold."
+            self.figure.show(scene)
+        elif task.scene:
+            self.figure.show(task.scene)
+        if self.feedback is not None:
+            parts.append(markup.note(self.feedback.text, kind="right" if self.feedback else "problem"))
+        parts += [markup.tag("p", markup.tag("b", f"Hint {k}. "), hint) for k, hint in enumerate(task.hints[: self._n_hints], 1)]
+        if self._shows_solution:
+            parts.append(markup.tag("p", markup.tag("b", "Solution. "), task.solution))
+        self.text.value = markup.join(*parts)
+        self.controls["hint"].disabled = self._n_hints == len(task.hints)
+
+    def _paint(self, figure: Figure) -> None:
+        figure.suptitle(self.question, fontsize=9, wrap=True, parse_math=False)
+        if self.task.scene:
+            render(self.task.scene, figure.add_subplot())
+        else:
+            plots.tree(self.task.tree, ax=figure.add_subplot())

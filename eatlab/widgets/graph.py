@@ -1,0 +1,134 @@
+"""The tree's graph, live."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import traitlets
+from matplotlib.figure import Figure
+from traitlets import observe, validate
+
+from eatlab import plots
+from eatlab.data import settings
+from eatlab.data.text import number
+from eatlab.plots.graphs import default_depth, input_colors, node_lines, shortened
+from eatlab.trees.eat import EAT
+from eatlab.trees.graph import folded_graph
+from eatlab.widgets.parts import Graph
+from eatlab.widgets.selection import NodeView
+from eatlab.widgets.view import menu, row_of
+
+_MAX_NODES = 1500
+_STEPS_PER_LAYOUT = 6
+
+
+class TreeGraph(NodeView):
+    """The tree, with inner nodes coloured by their input. Click a node, or use the arrow keys.
+
+    Traits: `node_id`, `unit` (its path is lit), `step`, and `depth`, below which branches are
+    folded. Nodes that later steps make are drawn faintly in place.
+    """
+
+    state = ("node_id", "step", "row", "depth")
+    depth = traitlets.Any(None, allow_none=True)
+
+    def __init__(
+        self,
+        tree: EAT,
+        *,
+        node_id: int = 1,
+        step: int | None = None,
+        unit: Any = None,
+        height: int = 480,
+        hide: Iterable[str] = (),
+    ) -> None:
+        super().__init__(tree, step, node_id)
+        self.unit, self.depth = unit, default_depth(tree.n_leaves_)
+        self._unfolded: dict[int, bool] = {}
+        self._colors = input_colors(tree)
+        self._layout: tuple[Any, nx.DiGraph] = (None, nx.DiGraph())
+        self._depth_is_chosen = False
+
+        self.canvas = Graph(height=height)
+        self._control("graph", self.canvas, "node_id", trait="node_id")
+        self.canvas.on_message("fold", self._handler(self.fold))
+        depths = menu("Depth", [])
+        depths.options = [("all", None), *((str(k), k) for k in range(1, 11))]
+        self._control("depth", depths, "depth")
+        self._start([row_of(depths, self._unit_finder()), self.canvas], hide)
+
+    @validate("depth")
+    def _known_depth(self, proposal: dict[str, Any]) -> int | None:
+        return None if proposal["value"] is None else settings.whole_number("depth", proposal["value"], 1, 10)
+
+    @observe("depth")
+    def _forget_folds(self, _: Any) -> None:
+        self._unfolded, self._depth_is_chosen = {}, True
+
+    def fold(self, node_id: int) -> None:
+        """Fold an open branch, or open a folded one."""
+        with self.paused():
+            is_folded = bool(self.graph.nodes[node_id]["hidden"])
+            self._unfolded[node_id] = is_folded
+            if not is_folded and node_id - 1 in self.growth.path(self.node_id - 1):
+                self.node_id = node_id
+            self.redraw()
+
+    @property
+    def graph(self) -> nx.DiGraph:
+        """The nodes on show, laid out for a later step so that none moves during playback."""
+        fitted, needed = self.tree.n_leaves_, max(self.step, self.node_id // 2) + 1
+        later = -(-max(needed - fitted, 0) // _STEPS_PER_LAYOUT) * _STEPS_PER_LAYOUT
+        n_leaves = min(fitted + later, self.growth.n_leaves)
+        depth = self.depth if self._depth_is_chosen else default_depth(n_leaves)
+        if (self.growth.depth[: 2 * n_leaves - 1] <= (depth or np.inf)).sum() > _MAX_NODES:
+            depth = 9
+        lit = [] if self._unit_leaf is None else self.growth.path(self._unit_leaf)[:-1]
+        unfolded = {k + 1: True for k in lit} | self._unfolded
+        unfolded |= {k + 1: True for k in self.growth.path(self.node_id - 1)[:-1]}
+        key = (n_leaves, depth, unfolded)
+        if key != self._layout[0]:
+            self._layout = key, folded_graph(self.growth, self.units, *key)
+        return self._layout[1]
+
+    def _draw(self) -> None:
+        graph, last = self.graph, 2 * self.step + 1
+        lit = set() if self._unit_leaf is None else set(self.growth.path(self._unit_leaf))
+        starts = np.sort(self.growth.start[self.growth.leaves(self.step + 1)])
+        nodes, used = [], set()
+        for key, node in graph.nodes.items():
+            is_inner = not node["is_leaf"] and node["left"] <= last
+            rule = graph.edges[node["parent"], key]["rule"] if node["parent"] else ""
+            span = np.searchsorted(starts, (self.growth.start[key - 1], self.growth.stop[key - 1]))
+            used |= {node["input"]} if is_inner else set()
+            nodes.append(
+                {field: node[field] for field in ("id", "parent", "depth")}
+                | {"x": node["pos"][0], "share": node["n"] / len(self.units)}
+                | {"lines": node_lines(node), "rule": shortened(rule), "title": _title(node, is_inner)}
+                | {"input": shortened(node["input"]) or " " if is_inner else ""}
+                | {"color": self._colors.get(node["input"]), "isGhost": key > last}
+                | {"hidden": int(np.ptp(span)) if is_inner and node["hidden"] else 0}
+                | {"isOnPath": key - 1 in lit}
+            )
+        legend = [(str(name), color) for name, color in self._colors.items() if name in used]
+        with self.canvas.hold_sync():
+            self.canvas.graph = json.dumps({"nodes": nodes, "legend": legend})
+            self.canvas.node_id = self.node_id
+        self.controls["depth"].value = self._layout[0][1]
+        self.controls["unit"].value = self._unit_name
+
+    def _paint(self, figure: Figure) -> None:
+        plots.tree(self.current, depth=self.depth, ax=figure.add_subplot())
+
+
+def _title(node: dict[str, Any], is_inner: bool) -> str:
+    levels = ", ".join(f"{name} {number(level)}" for name, level in node["y"].items())
+    split = f"Splits {node['input']} at {number(node['threshold'], 7)}" if is_inner else "A leaf"
+    return (
+        f"Node {node['id']}\nUnits (n): {node['n']:,}\nError (R): {number(node['error'])}\n"
+        f"Frontier level (y): {levels}\n{split}"
+    )

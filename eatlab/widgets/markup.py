@@ -1,0 +1,63 @@
+"""Small pieces of HTML. Whatever is not `Markup` is escaped, so users' text stays text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from html import escape
+from typing import Any
+
+from eatlab.data.text import number
+
+
+class Markup(str):
+    """HTML that is known to be safe."""
+
+
+def join(*parts: Any, between: str = "") -> Markup:
+    texts = (part if isinstance(part, Markup) else escape(number(part)) for part in parts)
+    return Markup(between.join(texts))
+
+
+def tag(name: str, *parts: Any, **attributes: Any) -> Markup:
+    """`kind=` is the class, and `action=` is what a click reports."""
+    names = {"kind": "class", "action": "data-action"}
+    written = "".join(
+        f' {names.get(key, key.replace("_", "-"))}="{escape(str(value))}"'
+        for key, value in attributes.items()
+        if value is not None and value is not False
+    )
+    return Markup(f"<{name}{written}>{join(*parts)}</{name}>")
+
+
+def note(*parts: Any, kind: str = "") -> Markup:
+    return tag("div", *parts, kind=f"note {kind}")
+
+
+def link(text: Any, action: str, chosen: bool = False) -> Markup:
+    return tag("button", text, kind="link chosen" if chosen else "link", action=action)
+
+
+def row(cells: Iterable[Any], action: str | None = None, chosen: bool = False) -> Markup:
+    return tag("tr", *(tag("td", cell) for cell in cells), action=action, kind=chosen and "chosen")
+
+
+def table(headers: Sequence[Any], rows: Iterable[Markup]) -> Markup:
+    head = tag("tr", *(tag("th", header, scope="col") for header in headers))
+    return tag("div", tag("table", head, *rows), kind="scroll")
+
+
+def bar(start: float, end: float, kind: str = "") -> Markup:
+    """An interval, given as shares of the whole width."""
+    start, end = (100 * min(max(share, 0), 1) for share in (start, end))
+    style = f"left:{start:.1f}%;width:{end - start:.1f}%"
+    return tag("div", tag("i", style=style), kind=f"range {kind}")
+
+
+def pages(page: int, size: int, total: int) -> Markup:
+    """Buttons for the page before and the page after, where there is more than one."""
+    if total <= size:
+        return Markup()
+    last = min((page + 1) * size, total)
+    back = tag("button", "‹", action="page:-1", aria_label="Previous page", disabled=page == 0)
+    forward = tag("button", "›", action="page:1", aria_label="Next page", disabled=last == total)
+    return tag("span", back, f" {page * size + 1:,}–{last:,} of {total:,} ", forward, kind="pages")

@@ -1,0 +1,55 @@
+"""One unit's program as MathML and as code."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from eatlab.efficiency.scores import Scores
+from eatlab.plots.score_scenes import peer_names
+from eatlab.reports.notation import Notation, Row, Token
+from eatlab.widgets import markup
+from eatlab.widgets.markup import Markup, tag
+
+_ALL_POINTS_UP_TO = 6
+
+
+def notation_of(unit: Scores) -> tuple[Notation, str]:
+    """The first unit's program, and a remark on the reference points that it leaves out."""
+    n = 0 if unit.technology is None else len(unit.technology.points)
+    points, remark = np.arange(min(n, _ALL_POINTS_UP_TO)), ""
+    if n > _ALL_POINTS_UP_TO:
+        remark = f"Only the first {len(points)} of the {n:,} reference points are written."
+        if unit.status.iloc[0] == "optimal":
+            points = np.union1d(unit.points_used(), points[: int(not len(unit.points_used()))])
+            remark = f"The other {n - len(points):,} reference points get λ = 0, and are left out."
+    problem = unit.problem(unit.sample.index[0], points=points)
+    kept = points if unit.left_out is None else points[points != unit.left_out[0]]
+    columns = {key: list(map(str, t.columns)) for key, t in zip("XYZ", unit.sample.tables, strict=True)}
+    return Notation(problem, columns | {"lambda": peer_names(unit, kept)}), remark
+
+
+def mathematics(notation: Notation, remark: str) -> Markup:
+    optimum = notation.optimum()
+    return markup.join(
+        tag("h4", "In symbols"),
+        tag("p", "x and y are the unit's inputs and outputs; X and Y those of the reference points, which λ mixes.", kind="faint"),
+        _table(notation.symbols()),
+        tag("h4", "With this unit's numbers"),
+        _table([*notation.numbers(), *[Row("optimum", optimum)] * bool(optimum)]),
+        tag("p", "● marks a binding constraint: it is what stops the unit from going further. ", remark, kind="faint"),
+    )
+
+
+def _table(rows: list[Row]) -> Markup:
+    lines = (markup.row([row.label, "●" if row.is_binding else "", _math(row.tokens)], chosen=bool(row.is_binding)) for row in rows)
+    return tag("div", tag("table", *lines), kind="scroll program")
+
+
+def _math(tokens: list[Token]) -> Markup:
+    parts = []
+    for token in tokens:
+        is_bracket = token.text in ("(", ")", "∑")
+        part = tag(token.kind, token.text, stretchy=is_bracket and "false")
+        parts.append(tag("msub", part, tag("mtext", token.subscript)) if token.subscript else part)
+        parts += [tag("mspace", width="0.15em")] * (token.kind == "mn")
+    return tag("math", *parts)

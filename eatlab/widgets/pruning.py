@@ -1,0 +1,89 @@
+"""The error of every size of tree, and a size to choose."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from eatlab import plots
+from eatlab.data.text import counted, number
+from eatlab.plots import palette
+from eatlab.trees.eat import EAT
+from eatlab.widgets import markup
+from eatlab.widgets.error_chart import ErrorChart, key
+from eatlab.widgets.parts import Html
+from eatlab.widgets.selection import TreeView
+
+
+class PruningPath(TreeView):
+    """Training and cross-validated error by size. Click a point, or slide, to choose a size.
+
+    Trait: `step`, which is one less than `n_leaves`. `path` is the table behind the chart.
+    """
+
+    state = ("step",)
+
+    def __init__(
+        self, tree: EAT, *, step: int | None = None, height: int = 340, hide: Iterable[str] = ()
+    ) -> None:
+        super().__init__(tree, step)
+        self.path, validation = tree.pruning_, tree.validation_
+        pick = self._handler(lambda size: setattr(self, "n_leaves", size))
+        labels, training = ("Leaves", "Mean squared error"), self.path["training_error"]
+        if validation is None:
+            self.chart = ErrorChart(training, labels, pick, height)
+            entries = [("●", palette.TREE, "Training error")]
+        else:
+            error, spread = self.path["cv_error"], self.path["standard_error"]
+            best, chosen = validation.best, validation.chosen
+            self.chart = ErrorChart(error, labels, pick, height, kept=(best, chosen))
+            self.chart.band(error - spread, error + spread)
+            self.chart.line(training, palette.GREY, "dashed")
+            self.chart.line(pd.Series(error[best] + spread[best], error.index), palette.TREE, "dotted")
+            self.chart.flag(best, error[best], "diamond")
+            self.chart.flag(chosen, error[chosen], "circle")
+            entries = [
+                ("●", palette.TREE, "Cross-validated ± 1 standard error"),
+                ("╌╌", palette.GREY, "Training"),
+                ("◇", "inherit", "Least"),
+                ("┈┈", palette.TREE, "Least + 1 standard error"),
+                ("○", "inherit", "Pruned tree"),
+            ]
+        self.controls["chart"] = self.chart.figure
+        self.text = self.controls["sentence"] = Html(is_live=True).add_class("eatlab-sentence")
+        self._start([self._transport(), self.text, Html(value=key(*entries)), self.chart.figure], hide)
+
+    @property
+    def n_leaves(self) -> int:
+        return self.step + 1
+
+    @n_leaves.setter
+    def n_leaves(self, size: int) -> None:
+        self.step = size - 1
+
+    @property
+    def sentence(self) -> str:
+        validation, row = self.tree.validation_, self.path.loc[self.n_leaves]
+        size = counted(self.n_leaves, "leaf", "leaves")
+        start = f"With {size}, the training error is {number(row['training_error'], 4)}"
+        if validation is None:
+            why = "it has one leaf" if not self.n_steps else "it was fitted with cv=None, max_leaves or max_depth"
+            return f"{start}. This tree has no cross-validated curve, because {why}."
+        rule = (
+            f"Pruning keeps {validation.chosen:,} leaves: the smallest tree whose cross-validated "
+            "error is within one standard error of the least."
+        )
+        if self.n_leaves == 1:
+            return f"{start}. The root alone is not a candidate. {rule}"
+        alpha = f" (α = {number(row['alpha'], 3)})" if self.tree.growth == "depth-first" else ""
+        return f"{start}, and on held-out units it is {number(row['cv_error'], 4)}{alpha}. {rule}"
+
+    def _draw(self) -> None:
+        self._draw_transport()
+        self.text.value = markup.note(self.sentence)
+        self.chart.select(self.n_leaves)
+
+    def _paint(self, figure: Figure) -> None:
+        plots.pruning(self.tree, ax=figure.add_subplot())

@@ -1,0 +1,245 @@
+"""Move the points, and watch the frontiers follow."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import ipywidgets as ipw
+import numpy as np
+import pandas as pd
+import traitlets
+from matplotlib.figure import Figure
+from traitlets import observe, validate
+
+from eatlab import simulate
+from eatlab.data import sample, settings
+from eatlab.data.text import counted
+from eatlab.efficiency.observed import DEA, FDH
+from eatlab.efficiency.section import Section
+from eatlab.plots import palette
+from eatlab.plots.render import render
+from eatlab.plots.scene import Axis, Mark, Scene, padded
+from eatlab.plots.viewpoint import Viewpoint
+from eatlab.trees.eat import EAT
+from eatlab.trees.mean import mean_section
+from eatlab.widgets import markup
+from eatlab.widgets.parts import Html, Plot, Slider
+from eatlab.widgets.view import View, checkbox, menu, row_of
+
+MAX_POINTS = 2000
+_LIVE_SECONDS = 0.05
+_MAX_UNDO = 200
+_MODELS = {"EAT": "EAT", "FDH": "FDH", "DEA": "DEA", "CART": "CART (the mean)", "truth": "True frontier"}
+_HELP = "Drag a point. Click an empty spot to add one. Shift-click a point to delete it."
+
+
+class Sandbox(View):
+    """One input and one output, edited by hand. `points` is the data as a DataFrame.
+
+    With no arguments it draws a sample under a known frontier, set by the traits `shape`, `n`,
+    `noise` and `seed`. Given X and Y, it edits a copy of them. `models` lists the lines on show.
+    """
+
+    state = ("models", "selected")
+    models = traitlets.Any(("EAT", "FDH", "DEA", "truth"))
+    selected = traitlets.Int(0, min=0)
+    shape = traitlets.Enum(list(simulate.SHAPES), "concave")
+    n = traitlets.Int(30, min=1, max=MAX_POINTS)
+    noise = traitlets.Float(0.0, min=0, max=1)
+    seed = traitlets.Int(0, min=0)
+
+    def __init__(self, X: Any = None, Y: Any = None, *, hide: Iterable[str] = ()) -> None:
+        super().__init__()
+        self._history: list[tuple[pd.DataFrame, str | None]] = []
+        self._faint: list[Mark] = []
+        self._lines: list[Mark] = []
+        self._is_dragging, self._refit_seconds = False, 0.0
+        if X is None and Y is None:
+            self._set(self._drawn(), self.shape)
+        else:
+            self._set(_checked(X, Y), None)
+        self._original = self._points, self._true_shape
+        self._fit_axes()
+
+        button, control = partial(ipw.Button, layout={"width": "auto"}), self._control
+        draws = row_of(
+            control("shape", menu("True frontier", simulate.SHAPES), "shape"),
+            control("n", Slider(low=5, high=200, label="Units"), "n"),
+            control("noise", Slider(high=30, label="Noise"), lambda k: setattr(self, "noise", k / 100)),
+            control("seed", ipw.BoundedIntText(description="Seed", max=10**9), "seed"),
+            control("new", button(description="New sample"), lambda _: setattr(self, "seed", self.seed + 1)),
+        )
+        toggles = [control(name, checkbox(label), partial(self._toggle, name)) for name, label in _MODELS.items()]
+        edits = row_of(
+            control("point", menu("Point", []), "selected"),
+            control("x", ipw.FloatText(description="x"), lambda x: self.move(self.selected, x=x)),
+            control("y", ipw.FloatText(description="y"), lambda y: self.move(self.selected, y=y)),
+            control("add", button(description="Add"), lambda _: self.add(*self._points.median())),
+            control("delete", button(description="Delete"), lambda _: self.delete(self.selected)),
+            control("undo", button(description="Undo"), lambda _: self.undo()),
+            control("reset", button(description="Reset"), lambda _: self.reset()),
+        )
+        self.controls |= {"sample": draws, "fields": edits, "models": row_of(*toggles)}
+        self.plot = control("plot", Plot(mode="edit", height=380), self._point, trait="pointer")
+        self.text = Html(is_live=True)
+        self.hide(*["sample"] * (self._true_shape is None))
+        self._start([draws, self.controls["models"], edits, self.plot, self.text], hide)
+
+    @property
+    def points(self) -> pd.DataFrame:
+        return self._points.copy()
+
+    @validate("models")
+    def _known_models(self, proposal: dict[str, Any]) -> tuple[str, ...]:
+        names = [proposal["value"]] if isinstance(proposal["value"], str) else proposal["value"]
+        return tuple(settings.choice("models", name, _MODELS) for name in names)
+
+    @observe("shape", "n", "noise", "seed")
+    def _draw_a_sample(self, _: Any) -> None:
+        with self.paused():
+            self._edit(self._drawn(), self.shape)
+            self._faint = []
+            self._fit_axes()
+
+    def move(self, position: int, x: float | None = None, y: float | None = None) -> None:
+        """Move the point at this position."""
+        points, position = self.points, self._position(position)
+        for column, value in enumerate((x, y)):
+            if value is not None:
+                points.iloc[position, column] = value
+        self._edit(points, self._true_shape, position)
+
+    def add(self, x: float, y: float) -> None:
+        label = next(f"new {k}" for k in range(1, MAX_POINTS + 2) if f"new {k}" not in self._points.index)
+        point = pd.DataFrame([[x, y]], [label], self._points.columns)
+        self._edit(pd.concat([self._points, point]), self._true_shape, len(self._points))
+
+    def delete(self, position: int) -> None:
+        if len(self._points) == 1:
+            raise ValueError("A frontier needs at least one point. Add another first.")
+        kept = np.arange(len(self._points)) != self._position(position)
+        self._edit(self._points[kept], self._true_shape)
+
+    def undo(self) -> None:
+        if self._history:
+            with self.paused():
+                self._faint = self._lines
+                self._set(*self._history.pop())
+                self._fit_axes()
+
+    def reset(self) -> None:
+        with self.paused():
+            self._edit(*self._original)
+            self._faint = []
+            self._fit_axes()
+
+    def _position(self, position: int) -> int:
+        return settings.whole_number("position", position, 0, len(self._points) - 1)
+
+    def _drawn(self) -> pd.DataFrame:
+        data = simulate.one_input(self.n, self.shape, noise=self.noise, random_state=self.seed)
+        return data.frame.set_axis(["input", "output"], axis=1)
+
+    def _edit(self, points: pd.DataFrame, shape: str | None, selected: int | None = None) -> None:
+        points = _checked(points.iloc[:, :1], points.iloc[:, 1:])
+        if not self._is_dragging:
+            self._history = [*self._history[-_MAX_UNDO:], (self._points, self._true_shape)]
+            self._faint = self._lines
+        with self.paused():
+            self._set(points, shape)
+            self.selected = self.selected if selected is None else selected
+
+    def _set(self, points: pd.DataFrame, shape: str | None) -> None:
+        self._points, self._true_shape = points, shape
+        self.selected = min(self.selected, len(points) - 1)
+        if self.children:
+            self.redraw()
+
+    def _fit_axes(self) -> None:
+        """Axes stay put while points move, with room above for an outlier."""
+        (x_name, x), (y_name, y) = self._points.items()
+        top = 1.4 * max(y.max(), 8 if self._true_shape else -np.inf) - 0.4 * min(y.min(), 0)
+        self._axes = padded(x_name, [min(x.min(), 0), 1.05 * x.max()], 0.02), padded(y_name, [min(y.min(), 0), top], 0.02)
+
+    def _toggle(self, name: str, is_on: bool) -> None:
+        self.models = [other for other in _MODELS if (is_on if other == name else other in self.models)]
+
+    def _point(self, pointer: dict[str, Any]) -> None:
+        kind, position, x, y = (pointer[key] for key in ("type", "id", "x", "y"))
+        if position is None:
+            if kind == "click":
+                self.add(x, y)
+        elif kind == "click":
+            self.selected = position
+        elif kind == "delete":
+            self.delete(position)
+        elif kind == "drop" or self._refit_seconds < _LIVE_SECONDS:
+            self.move(position, x, y)
+            self._is_dragging = kind == "move"
+        else:
+            self._is_stale = False
+
+    def _draw(self) -> None:
+        started, points = time.perf_counter(), self._points
+        X, Y = points.iloc[:, :1], points.iloc[:, 1:]
+        tree = EAT().fit(X, Y)
+        view = Viewpoint.named(tree.sample_)
+        x_axis, y_axis = self._axes
+        if not (_holds(x_axis, view.x) and _holds(y_axis, view.y)):
+            self._fit_axes()
+        view.x_axis, view.y_axis = self._axes
+        fits = {
+            "FDH": lambda: view.frontier(FDH().fit(X, Y), width=1.8),
+            "DEA": lambda: view.frontier(DEA().fit(X, Y), width=1.8),
+            "CART": lambda: view.line(mean_section(view.x, view.y, tree.n_leaves_), _MODELS["CART"]),
+            "EAT": lambda: view.frontier(tree, width=2.8),
+        }
+        self._lines = [fit() for name, fit in fits.items() if name in self.models]
+        self._refit_seconds = time.perf_counter() - started
+
+        shown = {line.label for line in self._lines}
+        marks = [replace(line, opacity=0.25, label="") for line in self._faint if line.label in shown]
+        if self._true_shape and "truth" in self.models:
+            grid = np.linspace(1, 10, 200)
+            truth = Section(grid, simulate.SHAPES[self._true_shape](grid), False)
+            marks.append(view.line(truth, "True frontier", color=palette.INK, width=1))
+        dots = view.dots(np.arange(len(points)), width=4.5 if len(points) < 100 else 3)
+        ring = view.dots([self.selected], kind="rings", color=palette.SELECTED, width=8)
+        self.plot.show(Scene(*self._axes, [*marks, *self._lines, dots, ring], _HELP))
+        before = " Faint lines are the frontiers before your last change." * bool(self._faint)
+        self.text.value = markup.tag("p", f"The pruned tree has {counted(tree.n_leaves_, 'leaf', 'leaves')}.{before}")
+        self._draw_controls()
+
+    def _draw_controls(self) -> None:
+        controls, point = self.controls, self._points.iloc[self.selected]
+        with controls["point"].hold_sync():
+            controls["point"].options = [(str(label), k) for k, label in enumerate(self._points.index)]
+            controls["point"].value = self.selected
+        controls["x"].value, controls["y"].value = (float(f"{value:.6g}") for value in point)
+        controls["shape"].value, controls["seed"].value = self.shape, self.seed
+        controls["n"].value, controls["n"].caption = self.n, counted(self.n, "unit")
+        controls["noise"].value, controls["noise"].caption = round(100 * self.noise), f"Noise {self.noise:.0%}"
+        controls["undo"].disabled, controls["truth"].disabled = not self._history, not self._true_shape
+        for name in _MODELS:
+            controls[name].value = name in self.models
+
+    def _paint(self, figure: Figure) -> None:
+        render(replace(self.plot.scene, caption=""), figure.add_subplot())
+
+
+def _holds(axis: Axis, values: np.ndarray) -> bool:
+    return bool(axis.low <= values.min() and values.max() <= axis.high)
+
+
+def _checked(X: Any, Y: Any) -> pd.DataFrame:
+    units = sample.read(X, Y)
+    if len(units.columns) != 2 or units.inputs.categories or len(units) > MAX_POINTS:
+        raise ValueError(
+            f"The sandbox takes one numeric input, one output and at most {MAX_POINTS:,} units. "
+            "Pass one column for each, or a sample of the rows."
+        )
+    return pd.DataFrame(units.stacked(), units.index, units.columns)

@@ -1,0 +1,140 @@
+"""The traits that views share: the chosen unit, the step of growth, and the chosen node."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import ipywidgets as ipw
+import numpy as np
+import traitlets
+from traitlets import observe, validate
+
+from eatlab.data import settings
+from eatlab.data.sample import Sample
+from eatlab.data.text import counted, number, suggestion
+from eatlab.plots.viewpoint import unit_names
+from eatlab.trees.eat import EAT
+from eatlab.widgets.parts import Slider
+from eatlab.widgets.view import View
+
+_MAX_SUGGESTIONS = 2000
+
+
+class UnitView(View):
+    """`unit` is the chosen unit's label and `row` its position, which tells twins apart."""
+
+    unit = traitlets.Any(None, allow_none=True)
+    row = traitlets.Any(None, allow_none=True)
+
+    def __init__(self, units: Sample) -> None:
+        super().__init__()
+        self.units = units
+
+    @validate("unit")
+    def _known_unit(self, proposal: dict[str, Any]) -> Any:
+        if proposal["value"] is not None and not self._is_chosen(proposal["value"]):
+            self.units.positions(proposal["value"])
+        return proposal["value"]
+
+    @validate("row")
+    def _known_row(self, proposal: dict[str, Any]) -> int | None:
+        row = proposal["value"]
+        return None if row is None else settings.whole_number("row", row, 0, len(self.units) - 1)
+
+    @observe("unit")
+    def _find_row(self, _: Any) -> None:
+        if self.unit is None or not self._is_chosen(self.unit):
+            self.row = None if self.unit is None else int(self.units.positions(self.unit)[0])
+
+    @observe("row")
+    def _name_row(self, _: Any) -> None:
+        self.unit = None if self.row is None else self.units.index[[self.row]].tolist()[0]
+
+    def _is_chosen(self, unit: Any) -> bool:
+        if self.row is None:
+            return False
+        label = self.units.index[self.row]
+        return bool(label == unit) or (label != label and unit != unit)
+
+    @property
+    def _unit_name(self) -> str:
+        return "" if self.row is None else unit_names(self.units, np.array([self.row]))[0]
+
+    def _unit_finder(self) -> ipw.Combobox:
+        """A box that chooses a unit by name, as a click on a plot does."""
+        names = unit_names(self.units, np.arange(min(len(self.units), _MAX_SUGGESTIONS)))
+        box = ipw.Combobox(
+            options=names, placeholder="type a name", description="Unit", continuous_update=False
+        )
+
+        def choose(text: str) -> None:
+            names = unit_names(self.units, np.arange(len(self.units)))
+            folded, wanted = [name.casefold() for name in names], text.strip().casefold()
+            if wanted and wanted not in folded:
+                raise ValueError(f"There is no unit {text!r}. {suggestion(text, names)}")
+            self.row = names.index(text) if text in names else folded.index(wanted) if wanted else None
+
+        return self._control("unit", box, choose)
+
+
+class TreeView(UnitView):
+    """`step` is the number of splits made, anywhere in the whole growth sequence."""
+
+    step = traitlets.Any(0)
+
+    def __init__(self, tree: EAT, step: int | None) -> None:
+        if not isinstance(tree, EAT):
+            raise ValueError(
+                f"{type(self).__name__} shows one tree: pass EAT().fit(X, Y), or forest.tree(k)."
+            )
+        units = tree.fitted_units()
+        super().__init__(units)
+        self.tree, self.growth = tree.snapshot(), tree.growth_
+        self.n_steps = self.growth.n_leaves - 1
+        self._errors = self.growth.training_errors()
+        self.step = tree.n_leaves_ - 1 if step is None else step
+
+    @validate("step")
+    def _known_step(self, proposal: dict[str, Any]) -> int:
+        return settings.whole_number("step", proposal["value"], 0, self.n_steps)
+
+    @property
+    def current(self) -> EAT:
+        """The tree as it stands at this step."""
+        return self.tree.at(self.step + 1)
+
+    def _transport(self) -> Slider:
+        validation = self.tree.validation_
+        mark = None if validation is None else validation.chosen - 1
+        slider = Slider(high=self.n_steps, mark=mark, mark_label="pruned", label="Split", interval=1000)
+        return self._control("transport", slider, "step")
+
+    def _draw_transport(self) -> None:
+        slider = self.controls["transport"]
+        with slider.hold_sync():
+            slider.value = self.step
+            slider.caption = (
+                f"Split {self.step:,} of {self.n_steps:,} · {counted(self.step + 1, 'leaf', 'leaves')}"
+                f" · error {number(self._errors[self.step], 4, compact=True)}"
+            )
+
+
+class NodeView(TreeView):
+    """`node_id` may be any node of the growth sequence, also one that a later step makes."""
+
+    node_id = traitlets.Any(1)
+
+    def __init__(self, tree: EAT, step: int | None, node_id: int) -> None:
+        super().__init__(tree, step)
+        self.node_id = node_id
+
+    @validate("node_id")
+    def _known_node(self, proposal: dict[str, Any]) -> int:
+        return settings.whole_number("node_id", proposal["value"], 1, 2 * self.n_steps + 1)
+
+    @property
+    def _unit_leaf(self) -> int | None:
+        """The chosen unit's leaf, counted from 0."""
+        if self.row is None:
+            return None
+        return int(self.growth.router.leaves(self.units.inputs.values[[self.row]], self.step + 1)[0])

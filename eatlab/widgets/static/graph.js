@@ -1,0 +1,204 @@
+// A tree that Python has laid out, as SVG: selection, keyboard, folding, zoom and download.
+
+const SVG = "http://www.w3.org/2000/svg";
+const LINE = 13;
+const ROW_GAP = 30;
+
+function make(parent, tag, attributes = {}, text = "") {
+  const element = parent.appendChild(document.createElementNS(SVG, tag));
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.textContent = text;
+  return element;
+}
+
+function render({ model, el }) {
+  el.classList.add("eatlab-graph", "mathjax_ignore", "tex2jax_ignore");
+  el.dataset.lmSuppressShortcuts = "true";
+  el.innerHTML = `<div class="head"><div class="legend"></div><span class="eatlab-tools">
+      <button data-tool="in" aria-label="Zoom in" title="Zoom in (Ctrl + wheel)">+</button>
+      <button data-tool="out" aria-label="Zoom out" title="Zoom out">−</button>
+      <button data-tool="fit" title="Show the whole tree">Fit</button>
+      <button data-tool="save" title="Download as SVG">SVG</button></span></div>
+    <div class="sheet" role="tree" tabindex="0"
+      aria-label="Tree. Arrow keys move to the parent, a child or a neighbour. Enter folds."></div>`;
+  const [sheet, legend] = [".sheet", ".legend"].map((selector) => el.querySelector(selector));
+  sheet.style.maxHeight = `${model.get("height")}px`;
+  const svg = make(sheet, "svg", { "font-size": 11, "font-family": "system-ui, sans-serif", "text-anchor": "middle" });
+  const ruler = document.createElement("canvas").getContext("2d");
+  ruler.font = "600 11px system-ui, sans-serif";
+  const prefix = `node-${Math.random().toString(36).slice(2)}-`;
+  let [nodes, size, scale, drag] = [new Map(), [1, 1], 1, null];
+
+  function draw() {
+    const graph = JSON.parse(model.get("graph"));
+    nodes = new Map(graph.nodes.map((node) => [node.id, node]));
+    const texts = graph.nodes.flatMap((node) => [...node.lines, node.input, node.rule]);
+    const width = Math.max(64, ...texts.map((text) => ruler.measureText(text).width)) + 14;
+    const height = 4 * LINE + 8;
+    const xs = graph.nodes.map((node) => node.x);
+    const [left, depth] = [Math.min(...xs), Math.max(...graph.nodes.map((node) => node.depth))];
+    size = [(Math.max(...xs) - left + 1) * (width + 10) + 4, (depth + 1) * (height + ROW_GAP) - 12];
+    const at = (node) => [(node.x - left + 0.5) * (width + 10) + 2, node.depth * (height + ROW_GAP) + 4];
+
+    svg.replaceChildren();
+    svg.setAttribute("viewBox", `0 0 ${size.join(" ")}`);
+    const [edges, rules, boxes] = [0, 1, 2].map(() => make(svg, "g"));
+    for (const node of graph.nodes) {
+      const [x, y] = at(node);
+      if (node.parent) {
+        const [px, py] = at(nodes.get(node.parent));
+        const [top, middle] = [py + height, y - ROW_GAP * 0.7];
+        make(edges, "path", {
+          d: `M${px} ${top}C${px} ${middle + 4} ${x} ${middle - 6} ${x} ${y}`,
+          class: `edge ${node.isGhost ? "ghost" : ""} ${node.isOnPath ? "on-path" : ""}`,
+          "stroke-width": node.isGhost ? 1 : 1.2 + 6 * node.share,
+        });
+        if (!node.isGhost) make(rules, "text", { x, y: y - 5, class: "rule" }, node.rule);
+      }
+      drawNode(boxes, node, x, y, width, height);
+    }
+    legend.replaceChildren(
+      ...graph.legend.map(([name, color]) => {
+        const entry = document.createElement("span");
+        entry.innerHTML = `<i style="background:${color}66;border-color:${color}"></i>`;
+        entry.append(name);
+        return entry;
+      }),
+    );
+    legend.insertAdjacentHTML("beforeend", `<span><i class="leaf"></i>leaf</span>`);
+    rescale(scale);
+    select();
+  }
+
+  function drawNode(parent, node, x, y, width, height) {
+    const group = make(parent, "g", {
+      id: prefix + node.id,
+      transform: `translate(${x} ${y})`,
+      class: `node ${node.isGhost ? "ghost" : ""} ${node.isOnPath ? "on-path" : ""}`,
+      role: "treeitem",
+      "data-node": node.id,
+      "aria-level": node.depth + 1,
+      "aria-label": node.title,
+    });
+    make(group, "title", {}, node.title);
+    const tall = node.input ? height : height - LINE;
+    const box = { x: -width / 2, width, height: tall, rx: node.input ? 3 : 18 };
+    make(group, "rect", { ...box, class: "box" });
+    if (node.input) make(group, "rect", { ...box, fill: node.color, "fill-opacity": 0.33, stroke: node.color });
+    make(group, "rect", { x: box.x - 2, y: -2, width: width + 4, height: tall + 4, rx: box.rx + 2, class: "ring" });
+    if (node.isGhost) return make(group, "text", { y: tall / 2 + 4 }, `#${node.id}`);
+    node.lines.forEach((line, k) => make(group, "text", { y: 14 + k * LINE }, line));
+    if (!node.input) return;
+    make(group, "text", { y: 14 + 3 * LINE, "font-weight": 600 }, node.input);
+    if (!model.get("can_fold")) return;
+    group.setAttribute("aria-expanded", !node.hidden);
+    const label = node.hidden ? `+${node.hidden.toLocaleString("en")} leaves` : "−";
+    const fold = make(group, "g", { class: "fold", "data-fold": node.id, transform: `translate(0 ${height + 5})` });
+    const wide = node.hidden ? ruler.measureText(label).width + 10 : 14;
+    make(fold, "rect", { x: -wide / 2, y: -7, width: wide, height: 14, rx: 7 });
+    make(fold, "text", { y: 4 }, label);
+  }
+
+  function rescale(next) {
+    const centre = (sheet.scrollLeft + sheet.clientWidth / 2) / scale;
+    scale = Math.min(Math.max(next, 0.02), 3);
+    svg.setAttribute("width", size[0] * scale);
+    svg.setAttribute("height", size[1] * scale);
+    sheet.scrollLeft = centre * scale - sheet.clientWidth / 2;
+  }
+  // Scroll the sheet only: scrollIntoView would move the notebook too.
+  function select() {
+    for (const group of svg.querySelectorAll(".node")) {
+      const isSelected = Number(group.dataset.node) === model.get("node_id");
+      group.setAttribute("aria-selected", isSelected);
+      if (!isSelected) continue;
+      sheet.setAttribute("aria-activedescendant", group.id);
+      const [box, view] = [group.getBoundingClientRect(), sheet.getBoundingClientRect()];
+      if (box.left < view.left || box.right > view.right) {
+        sheet.scrollLeft += (box.left + box.right - view.left - view.right) / 2;
+      }
+      // Leave room for the children below.
+      const bottom = Math.min(box.bottom + 1.5 * box.height, box.top + view.height - 30);
+      if (box.top - 20 < view.top) sheet.scrollTop += box.top - 20 - view.top;
+      else if (bottom > view.bottom) sheet.scrollTop += bottom - view.bottom;
+    }
+  }
+  function choose(id) {
+    model.set("node_id", id);
+    model.save_changes();
+  }
+  function save() {
+    const copy = svg.cloneNode(true);
+    const [originals, copies] = [svg, copy].map((root) => root.querySelectorAll("rect, path, text"));
+    originals.forEach((element, k) => {
+      const style = getComputedStyle(element);
+      for (const name of ["fill", "stroke", "stroke-width", "stroke-dasharray", "opacity", "paint-order"]) {
+        copies[k].style.setProperty(name, style.getPropertyValue(name));
+      }
+    });
+    copy.style.background = getComputedStyle(el).backgroundColor;
+    const blob = new Blob([new XMLSerializer().serializeToString(copy)], { type: "image/svg+xml" });
+    const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download: "tree.svg" });
+    link.click();
+    setTimeout(() => URL.revokeObjectURL(link.href), 1000);
+  }
+
+  sheet.addEventListener("keydown", (event) => {
+    const shown = [...nodes.values()].filter((other) => !other.isGhost);
+    const node = nodes.get(model.get("node_id")) ?? shown[0];
+    const row = shown.filter((other) => other.depth === node.depth).sort((a, b) => a.x - b.x);
+    const children = shown.filter((other) => other.parent === node.id);
+    const target = {
+      ArrowUp: nodes.get(node.parent),
+      ArrowDown: children[0],
+      // From the root, which has no neighbours, left and right lead to the children.
+      ArrowLeft: node.parent ? row[row.indexOf(node) - 1] : children[0],
+      ArrowRight: node.parent ? row[row.indexOf(node) + 1] : children[1],
+      Home: shown[0],
+    };
+    if (event.key === "Enter") model.send({ fold: node.id });
+    else if (!(event.key in target)) return;
+    else if (target[event.key]) choose(target[event.key].id);
+    else if (event.key === "ArrowDown" && node.hidden) model.send({ fold: node.id });
+    event.preventDefault();
+    event.stopPropagation();
+  });
+  sheet.addEventListener("click", ({ target }) => {
+    if (drag?.hasMoved) return;
+    const [fold, node] = [target.closest("[data-fold]"), target.closest("[data-node]")];
+    if (fold) model.send({ fold: Number(fold.dataset.fold) });
+    else if (node) choose(Number(node.dataset.node));
+  });
+  svg.addEventListener("pointerdown", (event) => (drag = { x: event.clientX, y: event.clientY }));
+  svg.addEventListener("pointermove", (event) => {
+    if (!drag || event.buttons !== 1 || event.pointerType !== "mouse") return;
+    const [dx, dy] = [drag.x - event.clientX, drag.y - event.clientY];
+    if (!drag.hasMoved && Math.hypot(dx, dy) < 5) return;
+    sheet.scrollBy(dx, dy);
+    drag = { x: event.clientX, y: event.clientY, hasMoved: true };
+  });
+  sheet.addEventListener("wheel", (event) => {
+    if (!event.ctrlKey && !event.metaKey) return;
+    event.preventDefault();
+    rescale(scale * (event.deltaY < 0 ? 1.1 : 1 / 1.1));
+  }, { passive: false });
+  el.querySelector(".eatlab-tools").addEventListener("click", ({ target }) => {
+    const fit = Math.min((sheet.clientWidth - 4) / size[0], (model.get("height") - 4) / size[1], 1.3);
+    const next = { in: scale * 1.25, out: scale / 1.25, fit }[target.dataset.tool];
+    if (next) rescale(next);
+    if (target.dataset.tool === "save") save();
+  });
+
+  const resized = new ResizeObserver(select);
+  resized.observe(sheet);
+  model.on("change:graph", draw);
+  model.on("change:node_id", select);
+  draw();
+  return () => {
+    resized.disconnect();
+    model.off("change:graph", draw);
+    model.off("change:node_id", select);
+  };
+}
+
+export default { render };

@@ -1,0 +1,110 @@
+"""The views of one tree, linked."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import ipywidgets as ipw
+from matplotlib.figure import Figure
+from traitlets import observe
+
+from eatlab import plots
+from eatlab.data import settings
+from eatlab.plots.render import render
+from eatlab.trees.eat import EAT
+from eatlab.widgets.animation import FrontierAnimation
+from eatlab.widgets.card import NodeCard
+from eatlab.widgets.graph import TreeGraph
+from eatlab.widgets.pruning import PruningPath
+from eatlab.widgets.selection import NodeView
+from eatlab.widgets.stepper import SplitStepper
+from eatlab.widgets.view import Tabs, link, panels, row_of
+
+_TABS = ("frontier", "split", "pruning")
+
+
+class TreeExplorer(NodeView):
+    """The graph, node card, frontier, stepper and pruning path of one tree.
+
+    They are its attributes `graph`, `card`, `animation`, `stepper` and `pruning`, and share the
+    traits `step`, `node_id` and `unit`. Each step selects the node that it splits.
+    """
+
+    state = ("step", "node_id", "row")
+    picture_size = (10.0, 4.4)
+
+    def __init__(
+        self,
+        tree: EAT,
+        *,
+        step: int | None = None,
+        tab: str = "frontier",
+        overlays: Iterable[str] = (),
+        truth: Any = None,
+        hide: Iterable[str] = (),
+    ) -> None:
+        super().__init__(tree, step, 1)
+        self.node_id, shared = 1, {"step": self.step}
+        self.graph = TreeGraph(tree, **shared, height=290)
+        self.card = NodeCard(tree, **shared)
+        self.animation = FrontierAnimation(
+            tree,
+            **shared,
+            overlays=overlays,
+            truth=truth,
+            height=440 if self.units.inputs.width == 1 else 330,
+            hide=("transport", "unit"),
+        )
+        self.stepper = SplitStepper(tree, **shared, hide="transport")
+        self.pruning = PruningPath(tree, **shared, height=400, hide="transport")
+        self.card.open_split, self.card.text.layout.max_height = self._open_split, "245px"
+        self.card.redraw()
+        link(self, self.graph, self.card, self.animation, self.stepper, self.pruning)
+
+        self.tabs = Tabs(Frontier=self.animation, Split=self.stepper, Pruning=self.pruning)
+        self.tab = tab
+        self.controls |= {"graph": self.graph, "card": self.card, "tabs": self.tabs}
+        for view in (self.graph, self.animation, self.stepper):
+            own = {name: part for name, part in view.controls.items() if name not in ("transport", "unit")}
+            self.controls = own | self.controls
+        self.controls["unit"] = self.graph.controls["unit"]
+        body = panels(ipw.VBox([self.graph, self.card]), self.tabs)
+        self._start([row_of(self._transport()), body], hide)
+
+    @property
+    def tab(self) -> str:
+        """The tab on show: "frontier", "split" or "pruning"."""
+        return self.tabs.shown.lower()
+
+    @tab.setter
+    def tab(self, name: str) -> None:
+        self.tabs.shown = settings.choice("tab", name, _TABS).capitalize()
+
+    @observe("step")
+    def _select_the_split_node(self, _: Any) -> None:
+        self.node_id = max(int(self.growth.parent[2 * self.step]), 0) + 1
+
+    def _open_split(self, step: int, name: Any) -> None:
+        self.step, self.stepper.input, self.tab = step, name, "split"
+
+    def to_html(self, path: str | os.PathLike[str], *, last_step: int | None = None) -> Path:
+        """Save one page that steps, plays and opens nodes, with no kernel and no network."""
+        from eatlab.widgets.export import write_explorer
+
+        return write_explorer(self, path, last_step)
+
+    def to_gif(self, path: str | os.PathLike[str], *, last_step: int | None = None) -> Path:
+        """Save the frontier's animation. See `FrontierAnimation.to_gif`."""
+        return self.animation.to_gif(path, last_step=last_step)
+
+    def _draw(self) -> None:
+        self._draw_transport()
+
+    def _paint(self, figure: Figure) -> None:
+        left, right = figure.subplots(1, 2)
+        plots.tree(self.current, depth=3, ax=left)
+        scene = self.animation.scene(self.step, self.node_id - 1)
+        render(scene, right, names=len(self.animation.inputs) == 1)
