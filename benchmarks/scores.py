@@ -39,7 +39,7 @@ def cvxpy_loop(X, Y, n_timed):
 
     def job():
         scores = []
-        for x.value, y.value in zip(X[:n_timed], Y[:n_timed], strict=True):  # noqa: B020
+        for x.value, y.value in zip(X[:n_timed], Y[:n_timed], strict=True):
             scores.append(problem.solve(solver=cp.HIGHS))
         return scores
 
@@ -56,7 +56,9 @@ def beside_the_loop(n, goal, n_timed=60):
     loop, radial = cvxpy_loop(X, Y, n_timed), scoring(el.DEA, X, Y)
     np.testing.assert_allclose(radial().score[:n_timed], loop(), rtol=1e-6)
     ours, theirs, fdh = seconds(radial, loop, scoring(el.FDH, X, Y), repeats=3)
-    report(f"radial DEA beside the loop, {n:,} units", ours, theirs * n / n_timed, goal, faster=True)
+    report(
+        f"radial DEA beside the loop, {n:,} units", ours, theirs * n / n_timed, goal, faster=True
+    )
     report(f"FDH beside radial DEA, {n:,} units", fdh, ours, 1 if n >= 10_000 else None)
 
 

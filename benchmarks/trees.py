@@ -39,7 +39,9 @@ def memory():
         data = el.simulate.single_output(n, 3)
         tracemalloc.start()
         el.EAT().fit(data.X, data.Y)
-        print(f"peak memory of EAT().fit, {n:,} × 3: {tracemalloc.get_traced_memory()[1] / n:.0f} bytes a row")
+        print(
+            f"peak memory of EAT().fit, {n:,} × 3: {tracemalloc.get_traced_memory()[1] / n:.0f} bytes a row"
+        )
         tracemalloc.stop()
 
 

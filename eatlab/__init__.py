@@ -12,14 +12,20 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from eatlab import datasets, plots, simulate, widgets
+    from eatlab.data.missing import drop_incomplete
+    from eatlab.data.reading import read_table
     from eatlab.efficiency.measures.custom import measure
     from eatlab.efficiency.observed import DEA, FDH
     from eatlab.efficiency.scores import Scores
+    from eatlab.reports.checks import check
     from eatlab.reports.comparison import compare
+    from eatlab.reports.export import export
+    from eatlab.reports.saving import load, save
     from eatlab.trees.boosting import EATBoost
     from eatlab.trees.eat import CEAT, EAT
     from eatlab.trees.forest import RFEAT
     from eatlab.trees.tuning import tune
+    from eatlab.widgets.data_explorer import explore
 
 __version__ = "0.1.0"
 __all__ = [
@@ -30,10 +36,17 @@ __all__ = [
     "RFEAT",
     "EATBoost",
     "Scores",
+    "check",
     "compare",
     "datasets",
+    "drop_incomplete",
+    "explore",
+    "export",
+    "load",
     "measure",
     "plots",
+    "read_table",
+    "save",
     "simulate",
     "tune",
     "widgets",
@@ -51,6 +64,13 @@ _HOMES = {
     "compare": "reports.comparison",
     "measure": "efficiency.measures.custom",
     "tune": "trees.tuning",
+    "check": "reports.checks",
+    "drop_incomplete": "data.missing",
+    "explore": "widgets.data_explorer",
+    "export": "reports.export",
+    "load": "reports.saving",
+    "read_table": "data.reading",
+    "save": "reports.saving",
 }
 
 

@@ -21,7 +21,10 @@ few = settings(max_examples=settings().max_examples // 3)
 
 
 def prices_for(measure, X, Y):
-    prices = {"input_prices": 1.0 + np.arange(X.shape[1]), "output_prices": np.full(Y.shape[1], 0.7)}
+    prices = {
+        "input_prices": 1.0 + np.arange(X.shape[1]),
+        "output_prices": np.full(Y.shape[1], 0.7),
+    }
     return {name: prices[name] for name in MEASURES[measure].required}
 
 
@@ -86,7 +89,11 @@ def test_primal_equals_dual(table, rts, measure, is_restricted):
     bounds = {("x2", "x1"): (0.5, 2)} if is_restricted and X.shape[1] > 1 else None
     scores = el.DEA(rts).fit(X, Y).efficiency(measure=measure, weight_bounds=bounds)
     weights = scores.multipliers.dropna()
-    v, u, u0 = weights.filter(like="x").values, weights.filter(like="y").values, weights["u0"].values
+    v, u, u0 = (
+        weights.filter(like="x").values,
+        weights.filter(like="y").values,
+        weights["u0"].values,
+    )
     assert (u @ Y.T - v @ X.T <= u0[:, None] + 1e-7).all()
     assert {"crs": u0 == 0, "nirs": u0 >= -1e-9, "ndrs": u0 <= 1e-9}.get(rts, u0 == u0).all()
     cost, value = (v * X[weights.index]).sum(1), (u * Y[weights.index]).sum(1)
@@ -125,7 +132,9 @@ def test_technologies_nest(table, measure):
         assert (gaps[model, "vrs"] <= values + 1e-7).all()
         assert (values <= gaps[model, "crs"] + 1e-7).all()
     tree = el.EAT(num_stop=2).fit(*table)
-    on_tree, on_hull = ((t.efficiency(measure=measure).score - best).abs() for t in (tree, tree.convex()))
+    on_tree, on_hull = (
+        (t.efficiency(measure=measure).score - best).abs() for t in (tree, tree.convex())
+    )
     assert (gaps[el.FDH, "vrs"] <= on_tree + 1e-7).all()
     assert (np.maximum(on_tree, gaps[el.DEA, "vrs"]) <= on_hull + 1e-7).all()
 
@@ -166,7 +175,9 @@ def test_super_efficiency_equals_fitting_without_the_unit(table, model, rts, mea
 
 
 @pytest.mark.parametrize("measure", ["radial_output", "radial_input", "russell_input", "sbm"])
-@pytest.mark.parametrize(("m", "s", "rts"), [(1, 1, "vrs"), (2, 1, "crs"), (3, 2, "vrs"), (6, 4, "nirs")])
+@pytest.mark.parametrize(
+    ("m", "s", "rts"), [(1, 1, "vrs"), (2, 1, "crs"), (3, 2, "vrs"), (6, 4, "nirs")]
+)
 def test_many_units_with_heavy_tails(measure, m, s, rts):
     """Enough units to prune points, trim working sets and reuse bases, over eight decades."""
     rng = np.random.default_rng(m)

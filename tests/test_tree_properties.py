@@ -27,12 +27,18 @@ def naive_growth(X, Y, num_stop, growth):
         rows, error = node["rows"], ((Y[node["rows"]] - node["y"]) ** 2).sum()
         for j in range(X.shape[1] * (len(rows) > num_stop)):
             for t in np.unique(X[rows, j])[1:]:
-                left, right, a, b = rows[X[rows, j] < t], rows[X[rows, j] >= t], *np.copy([node["a"], node["b"]])
+                left, right, a, b = (
+                    rows[X[rows, j] < t],
+                    rows[X[rows, j] >= t],
+                    *np.copy([node["a"], node["b"]]),
+                )
                 a[j] = b[j] = t
                 lower = [nodes[u]["y"] for u in leaves if u != k and (nodes[u]["a"] < b).all()]
                 y = np.max([Y[left].max(0), *lower], axis=0)
                 gain = error - ((Y[left] - y) ** 2).sum() - ((Y[right] - node["y"]) ** 2).sum()
-                tried.append((gain, node | {"rows": left, "b": b, "y": y}, node | {"rows": right, "a": a}))
+                tried.append(
+                    (gain, node | {"rows": left, "b": b, "y": y}, node | {"rows": right, "a": a})
+                )
         if not tried:
             return None
         best = max(gain for gain, *_ in tried)
@@ -100,7 +106,9 @@ def test_cross_validated_errors_equal_refitting(table, num_stop):
     rows = np.arange(len(X))
     folds = [(rows[rows % 3 != k], rows[rows % 3 == k]) for k in range(3)]
     path = el.EAT(num_stop, cv=folds if len(X) > 2 else None).fit(X, Y).pruning_.dropna()
-    trees = [el.EAT(num_stop, cv=None).fit(X[train], Y[train]) for train, _ in folds[: 3 * len(path)]]
+    trees = [
+        el.EAT(num_stop, cv=None).fit(X[train], Y[train]) for train, _ in folds[: 3 * len(path)]
+    ]
     for size, row in path.iterrows():
         squares = np.vstack(
             [

@@ -39,9 +39,20 @@ def other(n, seed, m, shape):
 
 
 PUBLISHED = {f"{m}": partial(published, m=m) for m in (1, 3, 6, 9, 12, 15)}
-TWO_OUTPUTS = {"no noise": partial(two_outputs, noise=False), "noise": partial(two_outputs, noise=True)}
+TWO_OUTPUTS = {
+    "no noise": partial(two_outputs, noise=False),
+    "noise": partial(two_outputs, noise=True),
+}
 OTHERS = {
     f"{shape}, {m}": partial(other, m=m, shape=shape)
-    for shape in ("S-shaped", "bottleneck", "exponential inefficiency", "correlated inputs", "uneven inefficiency", "CES", "jumps")
+    for shape in (
+        "S-shaped",
+        "bottleneck",
+        "exponential inefficiency",
+        "correlated inputs",
+        "uneven inefficiency",
+        "CES",
+        "jumps",
+    )
     for m in (3, 9)
 }

@@ -35,6 +35,8 @@ class Table:
     categories: dict[int, pd.Index] = field(default_factory=dict)
     has_labels: bool = True
     has_names: bool = True
+    # The rows that were left out before this table was made, with the reasons.
+    dropped: dict[Hashable, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.values)
@@ -49,6 +51,7 @@ class Table:
         for column, labels in self.categories.items():
             codes = self.values[:, column].astype(int)
             frame.isetitem(column, pd.Categorical.from_codes(codes, labels, ordered=True))
+        frame.attrs = {"dropped": self.dropped} if self.dropped else {}
         return frame
 
     def take(self, rows: np.ndarray) -> Table:
@@ -91,6 +94,7 @@ class Table:
 def read(data: Any, role: str, like: Table | None = None) -> Table:
     """Check a frame, Series or array. With `like`, match its columns to those fitted before."""
     frame, has_labels, has_names = _as_frame(data, role)
+    dropped = frame.attrs.get("dropped")
     if like is not None:
         frame = _match_columns(frame, has_names, role, like)
     elif not has_names:
@@ -105,7 +109,16 @@ def read(data: Any, role: str, like: Table | None = None) -> Table:
             values[:, k] = _numbers(column, role)
         else:
             values[:, k], categories[k] = _codes(column, labels, role), labels
-    table = Table(role, values, frame.index, frame.columns, categories, has_labels, has_names)
+    table = Table(
+        role,
+        values,
+        frame.index,
+        frame.columns,
+        categories,
+        has_labels,
+        has_names,
+        dropped if isinstance(dropped, dict) else {},
+    )
     _check_finite(table)
     return table
 
@@ -240,7 +253,7 @@ def _check_finite(table: Table) -> None:
     row, column = np.argwhere(bad)[0]
     value = table.values[row, column]
     if np.isnan(value):
-        fault = "is missing. Fill it in, or drop the unit from both X and Y (frame.dropna())."
+        fault = "is missing. Fill it in, or drop such units with eatlab.drop_incomplete(frame)."
     elif np.isinf(value):
         fault = f"is infinite ({value}). Look for a division by zero, or drop the unit."
     else:

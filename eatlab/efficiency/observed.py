@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from eatlab.data import sample, settings
+from eatlab.data.sample import Sample
 from eatlab.efficiency.estimator import Frontier
 from eatlab.efficiency.technology import RETURNS_TO_SCALE, Technology
 
@@ -25,8 +26,11 @@ class _Observed(Frontier):
 
     def fit(self, X: Any, Y: Any, *, bads: Any = None) -> Self:
         """Take these units as the reference points. `bads` are undesirable outputs."""
-        rts = settings.choice("rts", self.rts, RETURNS_TO_SCALE)
-        units = sample.read(X, Y, bads)
+        return self.adopt(sample.read(X, Y, bads), self.rts)
+
+    def adopt(self, units: Sample, rts: str) -> Self:
+        """Become the fitted model of units that are checked already."""
+        settings.choice("rts", rts, RETURNS_TO_SCALE)
         m, s = units.inputs.width, units.outputs.width
         self.technology_ = Technology(units.stacked(), units.index, m, s, self._is_convex, rts)
         self.sample_ = units
@@ -105,4 +109,4 @@ class DEA(_Observed):
     def _under(self, rts: str) -> DEA:
         if self.fitted_units().bads.width:
             raise ValueError("Radial scores cannot allow for bads. Fit the model without bads=.")
-        return DEA(rts).fit(self.X_, self.Y_)
+        return DEA(rts).adopt(self.sample_, rts)

@@ -63,7 +63,9 @@ def units_of(sample: Sample, fitted: Sample, options: Mapping[str, Any]) -> Unit
         direction = data * np.repeat([k == 0, True], [m, s + k])
     elif isinstance(direction, str):
         is_mean = settings.choice("direction", direction, ("mean", "ones")) == "mean"
-        direction = np.tile(reference.mean(axis=0) if is_mean else np.ones(m + s + k), (len(data), 1))
+        direction = np.tile(
+            reference.mean(axis=0) if is_mean else np.ones(m + s + k), (len(data), 1)
+        )
     else:
         direction = option("direction", sample.columns, 0)
     direction = direction * np.concatenate([~is_fixed, np.ones(s + k)])
@@ -71,7 +73,9 @@ def units_of(sample: Sample, fitted: Sample, options: Mapping[str, Any]) -> Unit
     no_bads = np.zeros((len(data), k))
     weights = np.hstack([option("weights", sample.columns[: m + s], 1.0), no_bads])
     input_prices = option("input_prices", sample.inputs.columns, 0.0)
-    prices = np.hstack([input_prices, option("output_prices", sample.outputs.columns, 0.0), no_bads])
+    prices = np.hstack(
+        [input_prices, option("output_prices", sample.outputs.columns, 0.0), no_bads]
+    )
     scale, spread = column_scale(reference), np.ptp(reference, axis=0)
     return Units(data, direction, weights, prices, scale, spread, is_fixed, s)
 

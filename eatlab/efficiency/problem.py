@@ -20,9 +20,7 @@ _LARGE_SCALE = 1e6
 def parameters(terms: Terms) -> Unit:
     """The first unit's terms, as named parameters."""
     present = {name: np.array(values[0]) for name, values in terms.items() if values[0].size}
-    return Unit(
-        **{name: cp.Parameter(value.shape, name, value) for name, value in present.items()}
-    )
+    return Unit(**{name: cp.Parameter(value.shape, name, value) for name, value in present.items()})
 
 
 def mix_of(point: cp.Expression, widths: tuple[int, int, int]) -> Mix:

@@ -139,7 +139,7 @@ class Restricted:
             self._drop(np.flatnonzero(is_stale & np.isin(lane, lanes)))
         if data.has_barred:
             lane, candidate, _ = self.working
-            self._drop(np.flatnonzero((data.barred[self.units[lane]].T == candidate).any(axis=0)))
+            self._drop(np.flatnonzero((candidate == data.barred[self.units[lane]].T).any(axis=0)))
 
         self._bound(lanes, data.lower[units], data.upper[units])
         if len(data.entry_rows):
@@ -159,7 +159,9 @@ class Restricted:
         self._drop(np.flatnonzero(np.isin(self.working[0], lanes)))
 
     def _bound(self, lanes: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> None:
-        self.highs.changeRowsBounds(lower.size, self.rows[lanes].ravel(), lower.ravel(), upper.ravel())
+        self.highs.changeRowsBounds(
+            lower.size, self.rows[lanes].ravel(), lower.ravel(), upper.ravel()
+        )
 
     def _price(self, lanes: np.ndarray, costs: np.ndarray) -> None:
         self.highs.changeColsCost(costs.size, self.variables[lanes].ravel(), costs.ravel())

@@ -59,7 +59,9 @@ class BasisReuse:
         data, programs = self.data, self.data.programs
         if self.moving is not None and self.moving not in own:
             return None
-        basis = np.hstack([data.own[:, own], data.columns[:, peers], np.eye(data.n_rows)[:, slacks]])
+        basis = np.hstack(
+            [data.own[:, own], data.columns[:, peers], np.eye(data.n_rows)[:, slacks]]
+        )
         if self.moving is not None:
             q = int(np.argmax(own == self.moving))
             basis[:, q] = self.moving_column[unit]
@@ -82,7 +84,9 @@ class BasisReuse:
         lower = np.concatenate([programs.lower[own], np.zeros(len(peers) + len(slacks))])
         upper = np.concatenate([programs.upper[own], np.full(len(peers), np.inf), slack_limit])
         margin = 1e-3 * TOLERANCE
-        fits = ((values >= lower[:, None] - margin) & (values <= upper[:, None] + margin)).all(axis=0)
+        fits = ((values >= lower[:, None] - margin) & (values <= upper[:, None] + margin)).all(
+            axis=0
+        )
 
         units, values = pending[fits], values[:, fits]
         own_values = np.zeros((len(units), data.n_own))

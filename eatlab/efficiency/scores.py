@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Hashable
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from eatlab.data import settings
+from eatlab.data import files, settings
 from eatlab.data.sample import Sample
-from eatlab.data.text import counted, quoted
+from eatlab.data.text import counted, listed, quoted
 from eatlab.efficiency import problem
 from eatlab.efficiency.evaluation import Evaluation
 from eatlab.efficiency.measures.hyperbolic import Hyperbolic
@@ -98,7 +100,9 @@ class Scores:
     @cached_property
     def slacks(self) -> pd.DataFrame:
         """How much of each input could still go, and of each output be added, at the projection."""
-        return pd.DataFrame(self._evaluation.slacks, self.sample.index, self.sample.columns, copy=True)
+        return pd.DataFrame(
+            self._evaluation.slacks, self.sample.index, self.sample.columns, copy=True
+        )
 
     @cached_property
     def targets(self) -> pd.DataFrame:
@@ -151,11 +155,13 @@ class Scores:
         parts = self._priced().allocative(self._evaluation.first.score, self.technical.to_numpy())
         return self._series(parts, "allocative")
 
-    def problem(self, unit: Hashable, form: str = "envelopment", *, points: Any = None) -> cp.Problem:
+    def problem(
+        self, unit: Hashable, form: str = "envelopment", *, points: Any = None
+    ) -> cp.Problem:
         """One unit's program, to read, change and solve. Its optimal value is the score.
 
         Solve it with ``solver=cp.HIGHS``, and add ``mip_rel_gap=0`` for a non-convex technology,
-        whose program is mixed-integer. A column whose largest value is above 1e6 or below 1e-3
+        whose program is mixed-integer. A column whose largest value is above 1e7 or below 1e-3
         is divided by a power of ten, since solvers go wrong on such numbers.
 
         Parameters
@@ -185,10 +191,15 @@ class Scores:
         if isinstance(measure, Hyperbolic):
             measure = Hyperbolic(at=np.nan_to_num(score, nan=1e3))
         if measure.is_builtin:
-            is_extreme = (units.scale > 1e6) | (units.scale < 1e-3)
-            divisors = np.where(is_extreme, 10 ** np.floor(np.log10(units.scale) - 2), 1.0)
+            divisors = self.problem_divisors()
             technology, units = technology.rescaled(divisors), units.rescaled(divisors)
         return (problem.multiplier if is_dual else problem.envelopment)(measure, technology, units)
+
+    def problem_divisors(self) -> np.ndarray:
+        """The power of ten by which `problem` divides each column."""
+        scale = self._evaluation.units.scale
+        is_extreme = ((scale > 1e7) | (scale < 1e-3)) & self.definition.is_builtin
+        return np.where(is_extreme, 1e3 ** np.floor(np.log10(scale) / 3), 1.0)
 
     def walk(self) -> np.ndarray:
         """`projections` and `targets` as one array, with categories as their codes."""
@@ -220,13 +231,17 @@ class Scores:
     def shortfall(self) -> np.ndarray:
         """The scores turned so that, under every measure, 0 is the frontier and more is worse."""
         measure = self._evaluation.measure
-        return (self._evaluation.first.score - measure.efficient) * (1 if measure.is_maximised else -1)
+        return (self._evaluation.first.score - measure.efficient) * (
+            1 if measure.is_maximised else -1
+        )
 
     def to_frame(self) -> pd.DataFrame:
         """Score, status and whether the unit is efficient, with the parts of a price measure."""
         is_priced = isinstance(self._evaluation.measure, Priced)
         parts = [self.technical, self.allocative] if is_priced else []
-        return pd.concat([self.score, *parts, self.status, self.efficient, self.weakly_efficient], axis=1)
+        return pd.concat(
+            [self.score, *parts, self.status, self.efficient, self.weakly_efficient], axis=1
+        )
 
     def describe(self) -> pd.Series:
         """The usual summary of the scores, and how many units are efficient or unscored."""
@@ -247,21 +262,57 @@ class Scores:
 
         return widgets.ScoreExplorer(self, **options)
 
-    def _headline(self) -> str:
+    def to_excel(self, path: str | os.PathLike[str]) -> Path:
+        """Write a workbook: scores first, then targets, slacks, peers, a tree's nodes, settings."""
+        return self._write(path, ".xlsx")
+
+    def to_csv(self, path: str | os.PathLike[str], table: str = "scores") -> Path:
+        """Write one table: "scores", "targets", "slacks", "peers" or "nodes"."""
+        return self._write(path, ".csv", table)
+
+    def to_latex(self, path: str | os.PathLike[str] | None = None, table: str = "scores") -> str:
+        """One table as a LaTeX tabular, written to a file too if a path is given."""
+        text = self._rendered(".tex", table)
+        if path is not None:
+            files.write_atomically(path, text)
+        return text.decode()
+
+    def to_html(self, path: str | os.PathLike[str]) -> Path:
+        """Write one self-contained report, with figures, settings and the code that gives it."""
+        return self._write(path, ".html")
+
+    def _write(self, path: str | os.PathLike[str], kind: str, table: str | None = None) -> Path:
+        return files.write_atomically(path, self._rendered(kind, table))
+
+    def _rendered(self, kind: str, table: str | None) -> bytes:
+        from eatlab.reports.export import rendered
+
+        return rendered(self, kind, table)
+
+    @property
+    def dropped(self) -> dict[Hashable, str]:
+        """The rows that `read_table` or `drop_incomplete` left out, with the reasons."""
+        dropped = self.sample.inputs.dropped | self.sample.outputs.dropped
+        return {unit: reason for unit, reason in dropped.items() if unit not in self.sample.index}
+
+    @property
+    def headline(self) -> str:
+        """What these scores are, in a sentence or two."""
+        left_out = f" Left out: {listed(self.dropped)}." if self.dropped else ""
         approximate = "" if self.exact else " Approximate (exact=False)."
         return (
             f"{self.measure} on {self.model.label}, {counted(len(self.score), 'unit')}: "
-            f"{self.meaning.rstrip('.')}. The frontier is at {self.efficient_value:g}.{approximate}"
+            f"{self.meaning.rstrip('.')}. The frontier is at {self.efficient_value:g}.{approximate}{left_out}"
         )
 
     def __repr__(self) -> str:
-        return f"{self._headline()}\n{self.to_frame()!r}"
+        return f"{self.headline}\n{self.to_frame()!r}"
 
     def _repr_html_(self) -> str:
         from html import escape
 
         table = self.to_frame().to_html(max_rows=20, notebook=True)
-        return f'<div class="mathjax_ignore"><p>{escape(self._headline())}</p>{table}</div>'
+        return f'<div class="mathjax_ignore"><p>{escape(self.headline)}</p>{table}</div>'
 
     def _series(self, values: np.ndarray, name: str) -> pd.Series:
         return pd.Series(values, self.sample.index, name=name, copy=True)

@@ -59,6 +59,8 @@ def legend(ax: Axes, entries: list[tuple[Any, str]], **options: Any) -> None:
     place = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0.1}
     handles = [handle for handle, _ in entries]
     # Labels are set afterwards, since matplotlib skips those that start with an underscore.
-    box = ax.legend(handles, ["."] * len(handles), frameon=False, fontsize=9, ncols=columns, **place | options)
+    box = ax.legend(
+        handles, ["."] * len(handles), frameon=False, fontsize=9, ncols=columns, **place | options
+    )
     for text, (_, label) in zip(box.get_texts(), entries, strict=True):
         text.set_text(label)

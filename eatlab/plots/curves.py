@@ -25,7 +25,9 @@ def importance(
     ax.set_yticks(range(len(values)), map(str, values.index))
     ax.set_ylim(len(values) - 0.4, -0.6)
     ax.margins(x=0.12)
-    ax.set_xlabel("Rise in out-of-bag error when shuffled (%)" if isinstance(model, RFEAT) else "Importance")
+    ax.set_xlabel(
+        "Rise in out-of-bag error when shuffled (%)" if isinstance(model, RFEAT) else "Importance"
+    )
     if threshold is not None:
         line = ax.axvline(threshold, color=palette.SELECTED, linestyle="dashed", linewidth=1.2)
         canvas.legend(ax, [(line, f"Threshold {threshold:g}")])
@@ -37,7 +39,9 @@ def out_of_bag(forest: RFEAT, *, ax: Axes | None = None) -> Axes:
     """The out-of-bag error as trees are added."""
     forest.fitted_units()
     ax = canvas.axes(ax, (6.4, 3.6))
-    ax.plot(forest.oob_curve_.index, forest.oob_curve_, color=palette.BLUE, marker=".", markersize=3)
+    ax.plot(
+        forest.oob_curve_.index, forest.oob_curve_, color=palette.BLUE, marker=".", markersize=3
+    )
     _finish(ax, "Trees", "Out-of-bag mean squared error")
     return ax
 
@@ -51,8 +55,12 @@ def pruning(tree: EAT, *, ax: Axes | None = None) -> Axes:
     if tree.validation_ is not None:
         error, spread = path["cv_error"], path["standard_error"]
         best, chosen = tree.validation_.best, tree.validation_.chosen
-        ax.fill_between(path.index, error - spread, error + spread, color=palette.BLUE, alpha=0.15, lw=0)
-        limit = ax.axhline(error[best] + spread[best], color=palette.BLUE, lw=0.8, linestyle="dotted")
+        ax.fill_between(
+            path.index, error - spread, error + spread, color=palette.BLUE, alpha=0.15, lw=0
+        )
+        limit = ax.axhline(
+            error[best] + spread[best], color=palette.BLUE, lw=0.8, linestyle="dotted"
+        )
         entries += [
             (ax.plot(error, color=palette.BLUE)[0], "Cross-validated ± 1 SE"),
             (ax.plot(best, error[best], "D", color=palette.BLUE)[0], f"Least: {best:,} leaves"),

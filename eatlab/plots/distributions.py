@@ -83,12 +83,16 @@ def scores_by_leaf(
 
     rows = np.concatenate([np.flatnonzero(is_on), np.flatnonzero(is_within)])[: labels.MAX_NAMES]
     points, colors = np.column_stack([x, values]), [palette.INK] * len(rows)
-    labels.place(ax, points[rows], unit_names(scores.sample, rows), colors, points[thinned(len(x), 2000)])
+    labels.place(
+        ax, points[rows], unit_names(scores.sample, rows), colors, points[thinned(len(x), 2000)]
+    )
     return ax
 
 
 @canvas.literal_text
-def densities(scores: Mapping[str, Scores | pd.Series] | pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+def densities(
+    scores: Mapping[str, Scores | pd.Series] | pd.DataFrame, *, ax: Axes | None = None
+) -> Axes:
     """The distribution of each model's scores.
 
     Where no score passes the frontier, the density is reflected there, so that none spills over.
@@ -108,7 +112,9 @@ def densities(scores: Mapping[str, Scores | pd.Series] | pd.DataFrame, *, ax: Ax
             ax.fill_between(grid, density, color=look["color"], alpha=0.08, lw=0)
             entries.append((ax.plot(grid, density, **look)[0], str(name)))
     canvas.legend(ax, entries)
-    ax.set(xlabel=measures.pop() if len(measures) == 1 else "Score", ylabel="Density", ylim=(0, None))
+    ax.set(
+        xlabel=measures.pop() if len(measures) == 1 else "Score", ylabel="Density", ylim=(0, None)
+    )
     return ax
 
 

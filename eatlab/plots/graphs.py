@@ -41,7 +41,10 @@ def shortened(text: Any, limit: int = _MAX_LINE) -> str:
 
 def node_lines(node: Mapping[str, Any]) -> list[str]:
     """The text in a node: id and size, error, then levels."""
-    levels = [number(level, 4, compact=len(node["y"]) > 1) for level in node["y"].values()]
+    is_alone = len(node["y"]) == 1
+    levels = [
+        number(level, 4 if is_alone else 3, compact=not is_alone) for level in node["y"].values()
+    ]
     more = " …" if len(levels) > _MAX_LEVELS else ""
     return [
         f"#{node['id']}  n = {node['n']:,}",
@@ -86,11 +89,15 @@ def tree(model: EAT, *, depth: int | None = None, ax: Axes | None = None) -> Axe
 
     shares = [graph.nodes[child]["n"] / len(units) for _, child in graph.edges]
     widths = [0.6 + 4 * share for share in shares]
-    nx.draw_networkx_edges(graph, positions, width=widths, edge_color="#b0b0b0", arrows=False, ax=ax)
+    nx.draw_networkx_edges(
+        graph, positions, width=widths, edge_color="#b0b0b0", arrows=False, ax=ax
+    )
     common: dict[str, Any] = {"font_size": size, "ax": ax, "clip_on": False}
     rules = {edge: shortened(rule) for edge, rule in nx.get_edge_attributes(graph, "rule").items()}
     middles = {edge: np.average([positions[k] for k in edge], 0, (0.46, 0.54)) for edge in rules}
-    nx.draw_networkx_labels(graph, middles, rules, bbox={"fc": "white", "ec": "none", "pad": 1}, **common)
+    nx.draw_networkx_labels(
+        graph, middles, rules, bbox={"fc": "white", "ec": "none", "pad": 1}, **common
+    )
     for key, node in graph.nodes.items():
         color = palette.GREY if node["is_leaf"] else colors[node["input"]]
         shape = "round,pad=0.5,rounding_size=1.2" if node["is_leaf"] else "square,pad=0.4"

@@ -77,7 +77,9 @@ class GrowthScenes:
         horizon = min(max(256, 1 << step.bit_length()), self.growth.n_leaves)
         if horizon not in self._boxes:
             nodes = np.append(0, np.arange(1, 2 * horizon - 1, 2))
-            nodes = nodes[self.view.within_slice(self.growth.lower[nodes], self.growth.upper[nodes])]
+            nodes = nodes[
+                self.view.within_slice(self.growth.lower[nodes], self.growth.upper[nodes])
+            ]
             levels = self.growth.router.level[nodes, self.view.output]
             boxes = self._outline(nodes)
             self._boxes[horizon] = replace(
@@ -113,5 +115,7 @@ class GrowthScenes:
         inputs = view.sample.inputs.values[view.rows]
         is_member = ((growth.lower[node] <= inputs) & (inputs < growth.upper[node])).all(axis=1)
         members = view.dots(view.rows[is_member], color=palette.SELECTED, width=view.units.width)
-        outline = replace(self._outline(np.array([node])), width=1.2 if view.second is None else 2.5)
+        outline = replace(
+            self._outline(np.array([node])), width=1.2 if view.second is None else 2.5
+        )
         return [outline, replace(members, label=f"Node #{node + 1}")]

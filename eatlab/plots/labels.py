@@ -33,13 +33,17 @@ def place(
     taken, written = np.hstack([dots - 2, dots + 2]), 0
     steps = np.vstack([_DIRECTIONS] * len(_DISTANCES))
     reach = np.repeat(_DISTANCES, len(_DIRECTIONS)) / np.linalg.norm(steps, axis=1)
-    for point, anchor, name, color in list(zip(points, anchors, names, colors, strict=True))[:MAX_NAMES]:
+    for point, anchor, name, color in list(zip(points, anchors, names, colors, strict=True))[
+        :MAX_NAMES
+    ]:
         name = " ".join(name.split())
         width = TextToPath().get_text_width_height_descent(name, font, False)[0]
         half = np.array([1.05 * width / 2 + 1.5, _FONT_SIZE * 0.62])
         centres = anchor + steps * (reach[:, None] + half)
         spots = np.hstack([centres - half, centres + half])
-        is_inside = (spots[:, :2] >= frame[:2]).all(axis=1) & (spots[:, 2:] <= frame[2:]).all(axis=1)
+        is_inside = (spots[:, :2] >= frame[:2]).all(axis=1) & (spots[:, 2:] <= frame[2:]).all(
+            axis=1
+        )
         overlaps = (spots[:, None, :2] < taken[:, 2:]) & (spots[:, None, 2:] > taken[:, :2])
         for k in np.flatnonzero(is_inside & ~overlaps.all(axis=2).any(axis=1))[:1]:
             line = {"arrowstyle": "-", "lw": 0.4, "color": GREY, "shrinkA": 0, "shrinkB": 2}

@@ -14,7 +14,12 @@ FILLS = ("#56B4E9", "#E69F00", GREEN, PURPLE, "#F0E442", BLUE, "#A6761D", "#9999
 SOLID, DASHED, DOTTED, DASH_DOT = (), (6, 3), (1.5, 2.5), (7, 2.5, 1.5, 2.5)
 LINES = ((BLUE, SOLID), (GREEN, DASHED), (PURPLE, DASH_DOT), (VERMILION, DOTTED), (INK, DASHED))
 
-_BY_MODEL: dict[str, Line] = {"FDH": LINES[1], "DEA": LINES[2], "CEAT": (BLUE, DOTTED), "CART": (INK, DOTTED)}
+_BY_MODEL: dict[str, Line] = {
+    "FDH": LINES[1],
+    "DEA": LINES[2],
+    "CEAT": (BLUE, DOTTED),
+    "CART": (INK, DOTTED),
+}
 
 
 def line_of(label: str, taken: Collection[Line] = ()) -> Line:

@@ -19,7 +19,9 @@ from eatlab.plots.scene import Mark, Scene
 @canvas.literal_text
 def render(scene: Scene, ax: Axes | None = None, names: bool = True) -> Axes:
     ax = canvas.axes(ax)
-    entries = [(_draw(ax, mark, scene, order), mark.label) for order, mark in enumerate(scene.marks)]
+    entries = [
+        (_draw(ax, mark, scene, order), mark.label) for order, mark in enumerate(scene.marks)
+    ]
     for side, axis in ((ax.xaxis, scene.x), (ax.yaxis, scene.y)):
         side.set_label_text(axis.label)
         if axis.categories:
@@ -54,7 +56,10 @@ def _points_along(line: Mark, scene: Scene) -> np.ndarray:
     """Enough points on a line to keep names off it."""
     if len(line.x) < 2:
         return np.empty((0, 2))
-    across, up = np.diff(line.x) / (scene.x.high - scene.x.low), np.diff(line.y) / (scene.y.high - scene.y.low)
+    across, up = (
+        np.diff(line.x) / (scene.x.high - scene.x.low),
+        np.diff(line.y) / (scene.y.high - scene.y.low),
+    )
     length = np.append(0, np.cumsum(np.hypot(across, up)))
     at = np.linspace(0, length[-1], 200)
     return np.column_stack([np.interp(at, length, line.x), np.interp(at, length, line.y)])
@@ -72,7 +77,10 @@ def _draw(ax: Axes, mark: Mark, scene: Scene, order: int) -> Any:
         return ax.axvline(mark.x[0], **line)
     if mark.kind in ("dots", "rings"):
         is_ring, edge = mark.kind == "rings", "white" if scene.colors else "none"
-        look = {"facecolors": "none" if is_ring else color, "edgecolors": color if is_ring else edge}
+        look = {
+            "facecolors": "none" if is_ring else color,
+            "edgecolors": color if is_ring else edge,
+        }
         return ax.scatter(mark.x, mark.y, (1.4 * mark.width) ** 2, **common | look)
     x, y, x2, y2 = map(np.asarray, (mark.x, mark.y, mark.x2, mark.y2))
     corners = np.transpose([[x, x2, x2, x], [y, y, y2, y2]], (2, 1, 0))

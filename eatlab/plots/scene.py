@@ -66,7 +66,9 @@ def padded(label: Any, values: Any, margin: float = 0.05) -> Axis:
 
 
 def axis_of(table: Table, column: int, values: Any = None, margin: float = 0.05) -> Axis:
-    axis = padded(table.columns[column], table.values[:, column] if values is None else values, margin)
+    axis = padded(
+        table.columns[column], table.values[:, column] if values is None else values, margin
+    )
     if column not in table.categories:
         return axis
     names = tuple(map(str, table.categories[column]))

@@ -30,16 +30,31 @@ def walk(view: Viewpoint, frontier: Mark, unit: Scores, row: int) -> Scene:
         if unit.technology is not None:
             points = unit.peer_positions[1]
             x, y = unit.technology.points[points].T
-            marks.append(Mark("rings", x, y, color=palette.TREE, width=7, label="Peers", names=peer_names(unit, points)))
+            marks.append(
+                Mark(
+                    "rings",
+                    x,
+                    y,
+                    color=palette.TREE,
+                    width=7,
+                    label="Peers",
+                    names=peer_names(unit, points),
+                )
+            )
         for kind, (x, y), (x2, y2), dashes, label in (
             ("arrows", start, projection, palette.SOLID, "To the frontier"),
             ("segments", projection, target, palette.DASHED, "Slack"),
         ):
             if (x, y) != (x2, y2):
-                marks.append(Mark(kind, [x], [y], [x2], [y2], palette.SELECTED, 2.6, 1, dashes, label))  # type: ignore[arg-type]
+                marks.append(
+                    Mark(kind, [x], [y], [x2], [y2], palette.SELECTED, 2.6, 1, dashes, label)
+                )  # type: ignore[arg-type]
     scene = view.scene(marks + view.ring(row))
     ends = [mark for mark in marks if len(mark.x)]
-    scene.x = scene.x._replace(low=min(scene.x.low, *(np.min(m.x) for m in ends)), high=max(scene.x.high, *(np.max(m.x) for m in ends)))
+    scene.x = scene.x._replace(
+        low=min(scene.x.low, *(np.min(m.x) for m in ends)),
+        high=max(scene.x.high, *(np.max(m.x) for m in ends)),
+    )
     scene.y = padded(scene.y.label, np.concatenate([np.append(m.y, m.y2) for m in ends]), 0.08)
     return scene
 
@@ -52,12 +67,39 @@ def distribution(scores: Scores, row: int) -> Scene:
     rows = scored[np.sort(thinned(len(scored), MAX_DOTS, np.flatnonzero(scored == row)))]
     x_axis = padded(scores.measure, np.append(values[rows], scores.efficient_value))
     bins = ((values[rows] - x_axis.low) / (x_axis.high - x_axis.low) * 30).astype(int)
-    height = (np.arange(len(rows)) - np.searchsorted(bins, bins) + 1) * len(scored) / max(len(rows), 1)
+    height = (
+        (np.arange(len(rows)) - np.searchsorted(bins, bins) + 1) * len(scored) / max(len(rows), 1)
+    )
     names, is_chosen = unit_names(scores.sample, rows), rows == row
     marks = [
-        Mark("rule", [scores.efficient_value], color=palette.TREE, dashes=palette.DASHED, label="Frontier"),
-        Mark("dots", values[rows], height, color=palette.UNITS, width=3.5 if len(rows) < 300 else 2, ids=rows, names=names),
-        Mark("rings", values[rows][is_chosen], height[is_chosen], color=palette.SELECTED, width=7, names=unit_names(scores.sample, rows[is_chosen])),
+        Mark(
+            "rule",
+            [scores.efficient_value],
+            color=palette.TREE,
+            dashes=palette.DASHED,
+            label="Frontier",
+        ),
+        Mark(
+            "dots",
+            values[rows],
+            height,
+            color=palette.UNITS,
+            width=3.5 if len(rows) < 300 else 2,
+            ids=rows,
+            names=names,
+        ),
+        Mark(
+            "rings",
+            values[rows][is_chosen],
+            height[is_chosen],
+            color=palette.SELECTED,
+            width=7,
+            names=unit_names(scores.sample, rows[is_chosen]),
+        ),
     ]
-    caption = f"{len(rows):,} of {len(values):,} units are drawn." if len(rows) < len(values) else ""
-    return Scene(x_axis, Axis("Units with a similar score", 0, 1.1 * height.max(initial=4)), marks, caption)
+    caption = (
+        f"{len(rows):,} of {len(values):,} units are drawn." if len(rows) < len(values) else ""
+    )
+    return Scene(
+        x_axis, Axis("Units with a similar score", 0, 1.1 * height.max(initial=4)), marks, caption
+    )

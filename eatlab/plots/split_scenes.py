@@ -30,8 +30,12 @@ class SplitScenes:
     def _drawn(self) -> np.ndarray:
         """The node's units, with those that can set a level first."""
         members, curve = self.members, self.curve
-        setters = np.append(np.unique(curve.unit[:, self.view.output]), members[self.view.y[members].argmax()])
-        return members[thinned(len(members), _MAX_MEMBERS, np.searchsorted(members, np.unique(setters)))]
+        setters = np.append(
+            np.unique(curve.unit[:, self.view.output]), members[self.view.y[members].argmax()]
+        )
+        return members[
+            thinned(len(members), _MAX_MEMBERS, np.searchsorted(members, np.unique(setters)))
+        ]
 
     def units(self, cut: int | None) -> Scene:
         """With no cut, only the node's units and its own level."""
@@ -40,7 +44,13 @@ class SplitScenes:
         marks = [view.background]
         if cut is None:
             marks += [
-                Mark("line", [axis.low, axis.high], [top, top], color=palette.TREE, label="Node's level"),
+                Mark(
+                    "line",
+                    [axis.low, axis.high],
+                    [top, top],
+                    color=palette.TREE,
+                    label="Node's level",
+                ),
                 view.dots(rows, named=True, color=palette.TREE, label=f"Node #{self.node + 1}"),
             ]
         else:
@@ -49,11 +59,28 @@ class SplitScenes:
             x, levels = view.x[rows], np.where(goes_left, level, top)
             width, opacity = (3.4, 0.45) if len(rows) < 150 else (2, 0.15)
             marks += [
-                Mark("segments", x, view.y[rows], x, levels, palette.GREY, 1, opacity, label="Gaps"),
+                Mark(
+                    "segments", x, view.y[rows], x, levels, palette.GREY, 1, opacity, label="Gaps"
+                ),
                 view.dots(rows[goes_left], named=True, color=palette.TREE, width=width),
                 view.dots(rows[~goes_left], named=True, color=_RIGHT, width=width),
-                Mark("line", [axis.low, threshold], [level] * 2, color=palette.TREE, width=3, label="Left level"),
-                Mark("line", [threshold, axis.high], [top] * 2, color=_RIGHT, width=3, dashes=palette.DASHED, label="Right level"),
+                Mark(
+                    "line",
+                    [axis.low, threshold],
+                    [level] * 2,
+                    color=palette.TREE,
+                    width=3,
+                    label="Left level",
+                ),
+                Mark(
+                    "line",
+                    [threshold, axis.high],
+                    [top] * 2,
+                    color=_RIGHT,
+                    width=3,
+                    dashes=palette.DASHED,
+                    label="Right level",
+                ),
                 Mark("rule", [threshold], color=palette.SELECTED, label="Threshold (drag it)"),
             ]
         n = len(self.members)
@@ -65,7 +92,13 @@ class SplitScenes:
         curve = self.curve
         marks = [
             *self._curves,
-            Mark("rings", [curve.threshold[self.best]], [curve.error[self.best]], width=5, label="Least"),
+            Mark(
+                "rings",
+                [curve.threshold[self.best]],
+                [curve.error[self.best]],
+                width=5,
+                label="Least",
+            ),
             Mark("rule", [curve.threshold[cut]], color=palette.SELECTED),
         ]
         return Scene(self.x_axis, padded("Error", [0, curve.error.max()], 0.1), marks)
@@ -77,7 +110,17 @@ class SplitScenes:
         x, thin = curve.threshold[cuts], {"width": 1.4, "is_still": True}
         marks = [
             Mark("line", x, curve.error_left[cuts], color=palette.TREE, label="Left error", **thin),  # type: ignore[arg-type]
-            Mark("line", x, curve.error_right[cuts], color=_RIGHT, dashes=palette.DASHED, label="Right error", **thin),  # type: ignore[arg-type]
+            Mark(
+                "line",
+                x,
+                curve.error_right[cuts],
+                color=_RIGHT,
+                dashes=palette.DASHED,
+                label="Right error",
+                **thin,
+            ),  # type: ignore[arg-type]
             Mark("line", x, curve.error[cuts], label="Their sum", is_still=True),
         ]
-        return marks + [Mark("dots", x, curve.error[cuts], width=2.2, is_still=True)] * (len(cuts) < 80)
+        return marks + [Mark("dots", x, curve.error[cuts], width=2.2, is_still=True)] * (
+            len(cuts) < 80
+        )

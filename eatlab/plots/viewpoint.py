@@ -34,7 +34,9 @@ def held_inputs(sample: Sample, at: Any = None) -> np.ndarray:
 
 def unit_names(sample: Sample, rows: np.ndarray) -> list[str]:
     labels = sample.index[rows].tolist()
-    return [" ".join(map(str, label)) if isinstance(label, tuple) else str(label) for label in labels]
+    return [
+        " ".join(map(str, label)) if isinstance(label, tuple) else str(label) for label in labels
+    ]
 
 
 class Viewpoint:
@@ -58,7 +60,9 @@ class Viewpoint:
         self._models: dict[type, Frontier] = {}
 
     @classmethod
-    def named(cls, sample: Sample, input: Any = None, output: Any = None, at: Any = None) -> Viewpoint:
+    def named(
+        cls, sample: Sample, input: Any = None, output: Any = None, at: Any = None
+    ) -> Viewpoint:
         column = 0 if input is None else sample.inputs.position(input)
         output = 0 if output is None else sample.outputs.position(output)
         return cls(sample, column, output, held_inputs(sample, at))
@@ -75,7 +79,9 @@ class Viewpoint:
     def rows(self) -> np.ndarray:
         """The units that are drawn, with those on the frontier first."""
         outputs, shown = self.sample.outputs.values[:, self.output], [self.column, self.second]
-        edges = [record_rows(self.sample.inputs.values[:, j], outputs) for j in shown if j is not None]
+        edges = [
+            record_rows(self.sample.inputs.values[:, j], outputs) for j in shown if j is not None
+        ]
         if len(self.x) > MAX_DOTS and self.second is not None:
             edges.append(self._fitted(FDH).technology().by_output[self.output].undominated)
         if len(self.x) > MAX_DOTS and self.second is None:
@@ -149,15 +155,24 @@ class Viewpoint:
 
     def _fitted(self, kind: type[FDH] | type[DEA]) -> Frontier:
         if kind not in self._models:
-            self._models[kind] = kind().fit(self.sample.inputs.frame(), self.sample.outputs.frame())
+            self._models[kind] = kind().adopt(self.sample, "vrs")
         return self._models[kind]
 
     def scene(self, marks: list[Mark], faint: str = "use more of these") -> Scene:
         inputs, notes = self.sample.inputs, []
         if self.others:
-            held = [f"{inputs.columns[j]} = {number(inputs.shown(j, self.held[j]), 4)}" for j in self.others]
-            where = ", ".join(held) if len(held) <= 4 else f"fixed values of {len(held)} other inputs"
-            notes.append(f"A slice at {where}. Faint units {faint}, so they can lie above the frontier.")
+            held = [
+                f"{inputs.columns[j]} = {number(inputs.shown(j, self.held[j]), 4)}"
+                for j in self.others
+            ]
+            where = (
+                ", ".join(held) if len(held) <= 4 else f"fixed values of {len(held)} other inputs"
+            )
+            notes.append(
+                f"A slice at {where}. Faint units {faint}, so they can lie above the frontier."
+            )
         if len(self.rows) < len(self.x):
-            notes.append(f"{len(self.rows):,} of {len(self.x):,} units are drawn, the frontier's among them.")
+            notes.append(
+                f"{len(self.rows):,} of {len(self.x):,} units are drawn, the frontier's among them."
+            )
         return Scene(self.x_axis, self.y_axis, marks, " ".join(notes))

@@ -45,7 +45,9 @@ class Comparison:
             scores[name] = result.score.to_numpy()[rows]
             # Scores that differ only by rounding are tied.
             shortfall = result.shortfall()[rows]
-            shortfalls[name] = np.round(shortfall / (np.nanmax(np.abs(shortfall), initial=0) or 1), 12)
+            shortfalls[name] = np.round(
+                shortfall / (np.nanmax(np.abs(shortfall), initial=0) or 1), 12
+            )
         self.scores = pd.DataFrame(scores, index)
         self.summary = pd.DataFrame({name: r.describe() for name, r in results.items()}).T
         self.correlations = pd.DataFrame(shortfalls).corr("spearman")
@@ -60,7 +62,11 @@ class Comparison:
         return plots.densities(self.results, ax=ax)
 
     def _tables(self) -> dict[str, pd.DataFrame]:
-        return {"Scores": self.scores, "Summary": self.summary, "Rank correlations": self.correlations}
+        return {
+            "Scores": self.scores,
+            "Summary": self.summary,
+            "Rank correlations": self.correlations,
+        }
 
     def __repr__(self) -> str:
         return "\n\n".join(f"{name}\n{table.round(4)!r}" for name, table in self._tables().items())
@@ -88,7 +94,9 @@ def compare(models: Mapping[str, Scores | Frontier], **options: Any) -> Comparis
     results = {}
     for name, item in models.items():
         if not isinstance(item, Scores | Frontier):
-            raise ValueError(f"{quoted(name)} must be a fitted model or the result of efficiency().")
+            raise ValueError(
+                f"{quoted(name)} must be a fitted model or the result of efficiency()."
+            )
         if options and isinstance(item, Scores):
             raise ValueError(f"{quoted(name)} is scored already. Pass its model, or no options.")
         results[name] = item if isinstance(item, Scores) else item.efficiency(**options)

@@ -52,7 +52,9 @@ class Notation:
             if variable.attributes["boolean"]:
                 rows.append(Row("", [name, _sign("∈"), Token("mn", "{0, 1}")]))
             elif high is not None:
-                rows.append(Row("", [_number(low or 0), _sign("≤"), name, _sign("≤"), _number(high)]))
+                rows.append(
+                    Row("", [_number(low or 0), _sign("≤"), name, _sign("≤"), _number(high)])
+                )
             elif low is not None:
                 rows.append(Row("", [name, _sign("≥"), _number(low)]))
         return rows
@@ -61,7 +63,12 @@ class Notation:
         """Each row with the unit's numbers. Those that hold with equality at the optimum bind."""
         objective = self.problem.objective.expr
         is_linear = objective.is_affine()
-        rows = [Row(self.sense.lower(), self._linear(objective, 1)[0] if is_linear else _written(objective, False))]
+        rows = [
+            Row(
+                self.sense.lower(),
+                self._linear(objective, 1)[0] if is_linear else _written(objective, False),
+            )
+        ]
         for left, relation, right in self._sides:
             if not (left.is_affine() and right.is_affine()):
                 continue
@@ -70,9 +77,13 @@ class Notation:
                 is_tight |= np.isclose(np.ravel(left.value), np.ravel(right.value), 1e-7, 1e-12)
             table = next((c.name() for c in left.constants() if c.name() in ("X", "Y", "Z")), "")
             names = self.labels.get(table, [""] * size)
-            for k, sides in enumerate(zip(self._linear(left, size), self._linear(right, size), strict=True)):
+            for k, sides in enumerate(
+                zip(self._linear(left, size), self._linear(right, size), strict=True)
+            ):
                 name = names[k] if len(names) == size else ""
-                rows.append(Row(name, [*sides[0], _sign(_RELATIONS[relation]), *sides[1]], is_tight[k]))
+                rows.append(
+                    Row(name, [*sides[0], _sign(_RELATIONS[relation]), *sides[1]], is_tight[k])
+                )
         return rows
 
     def optimum(self) -> list[Token]:
@@ -89,16 +100,35 @@ class Notation:
         constants = {c.name(): c for c in self.problem.constants() if c.name().isidentifier()}
         for leaf in (*constants.values(), *self.problem.parameters()):
             text = f"{_python_name(leaf)} = np.array({np.asarray(leaf.value).tolist()})"
-            lines.append(textwrap.fill(text, 72, subsequent_indent="    ", break_on_hyphens=False))
+            lines.append(textwrap.fill(text, 56, subsequent_indent="    ", break_on_hyphens=False))
         for variable in self.problem.variables():
-            shape = [str(variable.shape[0] if variable.ndim == 1 else variable.shape)] * bool(variable.shape) if variable.shape else []
-            flags = [f"{flag}=True" for flag in ("nonneg", "nonpos", "boolean") if variable.attributes[flag]]
-            flags += [f"bounds={list(_bounds(variable))}"] * (variable.attributes["bounds"] is not None)
+            shape = (
+                [str(variable.shape[0] if variable.ndim == 1 else variable.shape)]
+                * bool(variable.shape)
+                if variable.shape
+                else []
+            )
+            flags = [
+                f"{flag}=True"
+                for flag in ("nonneg", "nonpos", "boolean")
+                if variable.attributes[flag]
+            ]
+            flags += [f"bounds={list(_bounds(variable))}"] * (
+                variable.attributes["bounds"] is not None
+            )
             lines.append(f"{_python_name(variable)} = cp.Variable({', '.join(shape + flags)})")
-        lines += ["", f"objective = cp.{self.sense}({_code(self.problem.objective.expr)})", "constraints = ["]
+        lines += [
+            "",
+            f"objective = cp.{self.sense}({_code(self.problem.objective.expr)})",
+            "constraints = [",
+        ]
         lines += [f"    {_code(left)} {sign} {_code(right)}," for left, sign, right in self._sides]
         gap = ", mip_rel_gap=0" * self.problem.is_mixed_integer()
-        lines += ["]", f"score = cp.Problem(objective, constraints).solve(solver=cp.HIGHS{gap})", "print(score)"]
+        lines += [
+            "]",
+            f"score = cp.Problem(objective, constraints).solve(solver=cp.HIGHS{gap})",
+            "print(score)",
+        ]
         return "\n".join(lines)
 
     @cached_property
@@ -122,7 +152,9 @@ class Notation:
         if not variable.shape:
             return _symbol(variable)
         is_per_point = variable.name() in ("lambda", "mu", "chosen")
-        return _symbol(variable)._replace(subscript=self.labels["lambda"][k] if is_per_point else str(k + 1))
+        return _symbol(variable)._replace(
+            subscript=self.labels["lambda"][k] if is_per_point else str(k + 1)
+        )
 
     def _linear(self, expression: Any, size: int) -> list[list[Token]]:
         """Each entry as a sum of terms, found by setting one variable at a time to 1."""
@@ -130,13 +162,17 @@ class Notation:
         terms: list[list[tuple[float, list[Token]]]] = [[] for _ in range(size)]
         for variable in expression.variables():
             for k in range(variable.size):
-                for row, slope in zip(terms, np.ravel(_value(expression, variable, k)) - constant, strict=True):
+                for row, slope in zip(
+                    terms, np.ravel(_value(expression, variable, k)) - constant, strict=True
+                ):
                     row += [(slope, [self._entry(variable, k)])] * bool(slope)
         rows = []
         for row, value in zip(terms, constant, strict=True):
             tokens = []
             for slope, name in [(value, [])] * (bool(value) or not row) + row:
-                factor = [] if name and np.isclose(abs(slope), 1, 1e-12, 0) else [_number(abs(slope))]
+                factor = (
+                    [] if name and np.isclose(abs(slope), 1, 1e-12, 0) else [_number(abs(slope))]
+                )
                 tokens += [_sign("−" if slope < 0 else "+"), *factor, *name]
             rows.append(tokens[1:] if tokens[0].text == "+" else tokens)
         return rows
@@ -144,7 +180,9 @@ class Notation:
 
 def _value(expression: Any, variable: Any = None, k: int = 0) -> Any:
     if isinstance(expression, cp.Variable):
-        return (np.arange(expression.size) == k).reshape(expression.shape) * float(expression is variable)
+        return (np.arange(expression.size) == k).reshape(expression.shape) * float(
+            expression is variable
+        )
     if not expression.args:
         return expression.value
     return expression.numeric([_value(part, variable, k) for part in expression.args])
@@ -182,7 +220,9 @@ def _python_name(leaf: Any) -> str:
 def _code(expression: Any) -> str:
     spaced = {"+", "-", "*", "/", "@"}
     tokens = _written(expression, is_code=True)
-    return "".join(f" {t.text} " if t.kind == "mo" and t.text in spaced else t.text for t in tokens).strip()
+    return "".join(
+        f" {t.text} " if t.kind == "mo" and t.text in spaced else t.text for t in tokens
+    ).strip()
 
 
 def _written(expression: Any, is_code: bool) -> list[Token]:
@@ -194,15 +234,25 @@ def _written(expression: Any, is_code: bool) -> list[Token]:
 
     def call(name: str, *extras: str) -> list[Token]:
         inside = [token for part in parts for token in (_sign(", "), *write(part))][1:]
-        return [Token("mi", f"cp.{name}" if is_code else name), _sign("("), *inside, *map(_sign, extras), _sign(")")]
+        return [
+            Token("mi", f"cp.{name}" if is_code else name),
+            _sign("("),
+            *inside,
+            *map(_sign, extras),
+            _sign(")"),
+        ]
 
     if not parts:
         if expression.name().isidentifier():
             return [Token("mi", _python_name(expression)) if is_code else _symbol(expression)]
         value = np.asarray(expression.value)
         if not value.shape:
-            return [Token("mn", repr(float(value)).removesuffix(".0")) if is_code else _number(value)]  # type: ignore[arg-type]
-        return [Token("mn", f"np.array({value.tolist()})" if is_code else str(value.round(4).tolist()))]
+            return [
+                Token("mn", repr(float(value)).removesuffix(".0")) if is_code else _number(value)
+            ]  # type: ignore[arg-type]
+        return [
+            Token("mn", f"np.array({value.tolist()})" if is_code else str(value.round(4).tolist()))
+        ]
     minus, sums = _sign("-" if is_code else "−"), ("AddExpression", "NegExpression")
     if kind in ("Promote", "broadcast_to"):
         return write(parts[0], sums)
@@ -210,15 +260,27 @@ def _written(expression: Any, is_code: bool) -> list[Token]:
         return [minus, *write(parts[0], sums)]
     if kind == "AddExpression":
         terms = [write(part) for part in parts]
-        return terms[0] + [t for term in terms[1:] for t in (term if term[0] == minus else [_sign("+"), *term])]
-    if kind == "multiply" and is_code and all(p.shape and type(p).__name__ != "Promote" for p in parts):
+        return terms[0] + [
+            t for term in terms[1:] for t in (term if term[0] == minus else [_sign("+"), *term])
+        ]
+    if (
+        kind == "multiply"
+        and is_code
+        and all(p.shape and type(p).__name__ != "Promote" for p in parts)
+    ):
         return call("multiply")
     if kind in ("multiply", "MulExpression", "DivExpression"):
-        signs = {"multiply": ("\u2009", "*"), "MulExpression": ("·", "@"), "DivExpression": ("/", "/")}
+        signs = {
+            "multiply": ("\u2062", "*"),
+            "MulExpression": ("·", "@"),
+            "DivExpression": ("/", "/"),
+        }
         inner = (*sums, *signs)
         return [*write(parts[0], sums), _sign(signs[kind][is_code]), *write(parts[1], inner)]
     if kind == "index":
-        cuts = ", ".join(f"{key.start}:{key.stop}:{key.step}".removesuffix(":1") for key in expression.key)
+        cuts = ", ".join(
+            f"{key.start}:{key.stop}:{key.step}".removesuffix(":1") for key in expression.key
+        )
         return [*write(parts[0], (*sums, "MulExpression", "multiply")), _sign(f"[{cuts}]")]
     if kind == "Sum" and not is_code:
         return [_sign("∑"), *write(parts[0], sums)]

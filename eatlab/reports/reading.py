@@ -19,9 +19,13 @@ def _percent(share: float) -> str:
 
 
 _INSIDE = {
-    "radial_output": lambda s: f"could raise every output by {_percent(s - 1)} with the same inputs",
+    "radial_output": lambda s: (
+        f"could raise every output by {_percent(s - 1)} with the same inputs"
+    ),
     "radial_input": lambda s: f"could cut every input by {_percent(1 - s)} and keep its outputs",
-    "hyperbolic": lambda s: f"could cut inputs by {_percent(1 - s)} and raise outputs by {_percent(1 / s - 1)} at once",
+    "hyperbolic": lambda s: (
+        f"could cut inputs by {_percent(1 - s)} and raise outputs by {_percent(1 / s - 1)} at once"
+    ),
     "russell_output": lambda s: f"could raise its outputs by {_percent(s - 1)} on average",
     "russell_input": lambda s: f"could cut its inputs by {_percent(1 - s)} on average",
     "directional": lambda s: f"could move {number(s, 3)} steps along its direction",
@@ -34,6 +38,7 @@ _INSIDE = {
 def reading(scores: Scores, name: str) -> str:
     """The sentence for the first unit of these scores."""
     score, status = float(scores.score.iloc[0]), scores.status.iloc[0]
+    name = name if name[:1].isalpha() else f"Unit {name}"
     if status != "optimal":
         return f"{name} has no score. Its status is {status}: {_STATUS[status]}."
     start = f"{name} scores {number(score, 4)}, where {scores.efficient_value:g} is the frontier."

@@ -68,9 +68,14 @@ def as_number(answer: Any) -> float:
     return float(text)
 
 
-def diagnose(value: float, right: float, mistakes: list[tuple[float, str]], tolerance: float) -> Feedback:
+def diagnose(
+    value: float, right: float, mistakes: list[tuple[float, str]], tolerance: float
+) -> Feedback:
     """Right if the value is near the answer, and nearer to it than to any known mistake."""
-    known = [(right, ""), *((wrong, why) for wrong, why in mistakes if not math.isclose(wrong, right))]
+    known = [
+        (right, ""),
+        *((wrong, why) for wrong, why in mistakes if not math.isclose(wrong, right)),
+    ]
     nearest, why = min(known, key=lambda pair: abs(pair[0] - value))
     if abs(nearest - value) > tolerance * abs(nearest):
         return Feedback(False, f"Not yet: that is too {'low' if value < right else 'high'}.")

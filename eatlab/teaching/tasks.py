@@ -27,7 +27,10 @@ class _AtASplit(Task):
         nodes = growth.split_nodes[: max(tree.n_leaves_ - 1, 4)]
         gains = growth.gains[nodes, growth.router.input[nodes]] > TIE * growth.error[nodes]
         self.node = self._any(nodes[gains], "split that removes error")
-        self.left, self.column = int(growth.router.left[self.node]), int(growth.router.input[self.node])
+        self.left, self.column = (
+            int(growth.router.left[self.node]),
+            int(growth.router.input[self.node]),
+        )
         self.search = Search(growth, self.units, self.node)
         self.curve = self.search.curve(self.column)
         self.cut = self.curve.nearest(growth.router.threshold[self.node])
@@ -44,7 +47,10 @@ class NextSplit(_AtASplit):
         super().__init__(tree, seed)
         inputs = self.units.inputs
         self.inputs = inputs.columns[sorted(self.growth.tried_inputs(self.node))]
-        self.answer = inputs.columns[self.column], inputs.shown(self.column, self.curve.threshold[self.cut])
+        self.answer = (
+            inputs.columns[self.column],
+            inputs.shown(self.column, self.curve.threshold[self.cut]),
+        )
         self.scene = self.scenes(inputs.position(self.inputs[0])).units(None)
         self.question = (
             f"Node #{self.node + 1} is about to be split. Units below a threshold go left and get a "
@@ -66,8 +72,13 @@ class NextSplit(_AtASplit):
         if typed is None or not str(typed).strip():
             raise ValueError("Type a threshold first, or drag the line.")
         by_text = {} if labels is None else {str(label): label for label in labels}
-        threshold = inputs.coded(column, by_text.get(str(typed), typed) if by_text else as_number(typed))
-        curve, values = self.search.curve(column), inputs.values[self.growth.rows(self.node), column]
+        threshold = inputs.coded(
+            column, by_text.get(str(typed), typed) if by_text else as_number(typed)
+        )
+        curve, values = (
+            self.search.curve(column),
+            inputs.values[self.growth.rows(self.node), column],
+        )
         # A threshold typed as it is shown, to 7 digits, means that observed value.
         is_shown = np.isclose(curve.threshold, threshold, rtol=6e-7, atol=0)
         threshold = curve.threshold[curve.nearest(threshold)] if is_shown.any() else threshold
@@ -84,7 +95,10 @@ class NextSplit(_AtASplit):
             why = f"It lets a tall unit in on the left: {explain_level(self.tree, curve, cut, 0)}."
         else:
             why = "The left level is low, but too few units gain from it. Move right."
-        return Feedback(False, f"Not yet: that leaves {number(curve.error[cut] - least, 3, compact=True)} more error than the best. {why}")
+        return Feedback(
+            False,
+            f"Not yet: that leaves {number(curve.error[cut] - least, 3, compact=True)} more error than the best. {why}",
+        )
 
 
 class LeftLevel(_AtASplit):
@@ -93,7 +107,11 @@ class LeftLevel(_AtASplit):
         self.output = self._any(range(self.units.outputs.width), "output")
         self.answer = float(self.growth.router.level[self.left, self.output])
         self.scene = self.scenes(self.column, self.output).units(None)
-        self.scene.marks.append(Mark("rule", [self.curve.threshold[self.cut]], color=palette.SELECTED, label="Threshold"))
+        self.scene.marks.append(
+            Mark(
+                "rule", [self.curve.threshold[self.cut]], color=palette.SELECTED, label="Threshold"
+            )
+        )
         self.neighbour = int(self.curve.leaf[self.cut, self.output])
         below = self.search.scratch.neighbours[: self.search.n_neighbours, 0]
         below = below[(self.growth.lower[below] < self.growth.upper[self.left]).all(axis=1)]
@@ -101,7 +119,11 @@ class LeftLevel(_AtASplit):
         self.question = (
             f"Node #{self.node + 1} is split, and units with {rule(self.growth, self.units, self.left)} go "
             f"left. What is the left child's level of {self.units.outputs.columns[self.output]}? "
-            + (f"The highest leaf with less input has the level {number(floor)}. " if len(below) else "")
+            + (
+                f"The highest leaf with less input has the level {number(floor)}. "
+                if len(below)
+                else ""
+            )
             + "Point at a unit to read its numbers."
         )
         self.hints = [
@@ -114,8 +136,14 @@ class LeftLevel(_AtASplit):
         own = self.units.outputs.values[self.growth.rows(self.left), self.output]
         mistakes = [
             (own.mean(), "That is the mean, which CART would use. EAT uses the maximum."),
-            (own.max(), "That is the highest unit on the left, but a leaf with less input is higher still, and more input can never mean less output."),
-            (self.growth.router.level[self.node, self.output], "That is the parent's level, which only the right child keeps."),
+            (
+                own.max(),
+                "That is the highest unit on the left, but a leaf with less input is higher still, and more input can never mean less output.",
+            ),
+            (
+                self.growth.router.level[self.node, self.output],
+                "That is the parent's level, which only the right child keeps.",
+            ),
             (own.min(), "That is the lowest unit. A frontier lies on top."),
         ]
         feedback = diagnose(as_number(answer), self.answer, mistakes, 0.005)
@@ -129,34 +157,57 @@ class _AtAUnit(Task):
         levels = self.growth.router.levels(inputs.values, tree.n_leaves_)
         is_scorable = (outputs > 0).all(axis=1)
         is_inside = is_scorable & (levels > 1.02 * outputs).all(axis=1)
-        self.row = self._any(np.flatnonzero(is_inside if is_inside.any() else is_scorable), "unit with positive outputs")
+        self.row = self._any(
+            np.flatnonzero(is_inside if is_inside.any() else is_scorable),
+            "unit with positive outputs",
+        )
         self.leaf = int(self.growth.router.leaves(inputs.values[[self.row]], tree.n_leaves_)[0])
         self.path = self.growth.path(self.leaf)
-        used = np.unique(self.growth.router.input[np.flatnonzero(self.growth.is_inner(tree.n_leaves_))])
-        facts = [f"{inputs.columns[j]} = {number(inputs.shown(j, inputs.values[self.row, j]), 7)}" for j in used]
+        used = np.unique(
+            self.growth.router.input[np.flatnonzero(self.growth.is_inner(tree.n_leaves_))]
+        )
+        facts = [
+            f"{inputs.columns[j]} = {number(inputs.shown(j, inputs.values[self.row, j]), 7)}"
+            for j in used
+        ]
         self.name = unit_names(self.units, np.array([self.row]))[0]
         self.facts = f"Unit {self.name} has {', '.join(facts) or 'some inputs'}"
-        self.rules = " and ".join(rule(self.growth, self.units, k) for k in self.path[1:]) or "no rule to pass"
+        self.rules = (
+            " and ".join(rule(self.growth, self.units, k) for k in self.path[1:])
+            or "no rule to pass"
+        )
 
 
 class FindLeaf(_AtAUnit):
     def __init__(self, tree: EAT, seed: int) -> None:
         super().__init__(tree, seed)
-        self.answer, self.question = self.leaf + 1, f"{self.facts}. Which leaf holds it? Give its number."
-        self.hints = ["Start at #1. Go left when the value is below the threshold, and right when it is equal or above."]
+        self.answer, self.question = (
+            self.leaf + 1,
+            f"{self.facts}. Which leaf holds it? Give its number.",
+        )
+        self.hints = [
+            "Start at #1. Go left when the value is below the threshold, and right when it is equal or above."
+        ]
         self.hints += [f"From the root it goes to #{k + 1}." for k in self.path[1:2]]
         self.solution = f"It has {self.rules}, which leads to leaf #{self.answer}."
 
     def _judge(self, answer: Any) -> Feedback:
         node = as_number(answer) - 1
         if node not in range(2 * self.tree.n_leaves_ - 1):
-            return Feedback(False, f"The nodes are numbered from 1 to {2 * self.tree.n_leaves_ - 1}.")
+            return Feedback(
+                False, f"The nodes are numbered from 1 to {2 * self.tree.n_leaves_ - 1}."
+            )
         if node == self.leaf:
             return Feedback(True, f"Right. {self.solution}")
         if node in self.path:
-            return Feedback(False, "Not yet. That node is on the way, but it is split again. Go on to a leaf.")
+            return Feedback(
+                False, "Not yet. That node is on the way, but it is split again. Go on to a leaf."
+            )
         turn = next(k for k in self.growth.path(int(node)) if k not in self.path)
-        return Feedback(False, f"Not yet. The wrong turn is at #{self.growth.parent[turn] + 1}: the unit does not have {rule(self.growth, self.units, turn)}.")
+        return Feedback(
+            False,
+            f"Not yet. The wrong turn is at #{self.growth.parent[turn] + 1}: the unit does not have {rule(self.growth, self.units, turn)}.",
+        )
 
 
 class UnitScore(_AtAUnit):
@@ -165,51 +216,95 @@ class UnitScore(_AtAUnit):
         outputs, self.y = self.units.outputs, self.units.outputs.values[self.row]
         self.level = self.growth.router.level[self.leaf]
         self.answer = float((self.level / self.y).min())
-        made = ", ".join(f"{name} = {number(y)}" for name, y in zip(outputs.columns, self.y, strict=True))
+        made = ", ".join(
+            f"{name} = {number(y)}" for name, y in zip(outputs.columns, self.y, strict=True)
+        )
         self.question = f"{self.facts}, and makes {made}. What is its radial output score on this tree, to two decimals?"
         self.hints = [
             "The score is the factor by which the outputs could grow before one meets the frontier.",
             f"The unit is in leaf #{self.leaf + 1}. Divide that leaf's level y by the unit's output.",
         ]
-        ratios = ", ".join(f"{number(level)} / {number(y)}" for level, y in zip(self.level, self.y, strict=True))
+        ratios = ", ".join(
+            f"{number(level)} / {number(y)}" for level, y in zip(self.level, self.y, strict=True)
+        )
         ratios = ratios if outputs.width == 1 else f"the smallest of {ratios}"
-        self.solution = f"It is in leaf #{self.leaf + 1}, so the score is {ratios} = {self.answer:.3f}."
+        self.solution = (
+            f"It is in leaf #{self.leaf + 1}, so the score is {ratios} = {self.answer:.3f}."
+        )
 
     def _judge(self, answer: Any) -> Feedback:
         inputs, outputs = self.units.inputs.values, self.units.outputs.values
         on_fdh = FDH().fit(inputs, outputs).levels(inputs[[self.row]])[0] / self.y
         mistakes = [
-            (1 / self.answer, "That is upside down. An output score is the level over the output, so it is at least 1."),
-            (self.answer - 1, "That is the possible growth. The score is the whole factor, 1 more."),
+            (
+                1 / self.answer,
+                "That is upside down. An output score is the level over the output, so it is at least 1.",
+            ),
+            (
+                self.answer - 1,
+                "That is the possible growth. The score is the whole factor, 1 more.",
+            ),
             (100 * (self.answer - 1), "That is the growth in per cent. The score is a factor."),
             ((self.level - self.y).min(), "That is the gap. The score is a ratio."),
-            ((self.level / self.y).max(), "All outputs grow together, so the smallest ratio sets the score."),
-            ((self.growth.router.level[0] / self.y).min(), "That uses the root's level. Use the unit's own leaf."),
-            (on_fdh.min(), "That compares with the best observed unit, as FDH does. Use the leaf's level."),
+            (
+                (self.level / self.y).max(),
+                "All outputs grow together, so the smallest ratio sets the score.",
+            ),
+            (
+                (self.growth.router.level[0] / self.y).min(),
+                "That uses the root's level. Use the unit's own leaf.",
+            ),
+            (
+                on_fdh.min(),
+                "That compares with the best observed unit, as FDH does. Use the leaf's level.",
+            ),
         ]
         value = as_number(answer)
         feedback = diagnose(value, self.answer, mistakes, 0.01)
-        return Feedback(True, f"Right. {self.solution}") if feedback or abs(value - self.answer) <= 0.005 else feedback
+        return (
+            Feedback(True, f"Right. {self.solution}")
+            if feedback or abs(value - self.answer) <= 0.005
+            else feedback
+        )
 
 
 class PrunedSize(Task):
     def __init__(self, tree: EAT, seed: int) -> None:
         super().__init__(tree, seed)
         if tree.validation_ is None:
-            raise ValueError("This tree was not cross-validated. Fit it with cv=5 and no size limit.")
+            raise ValueError(
+                "This tree was not cross-validated. Fit it with cv=5 and no size limit."
+            )
         self.answer, self.best = tree.validation_.chosen, tree.validation_.best
         self.error = tree.validation_.error
         self.limit = self.error[self.best - 1] + tree.validation_.standard_error[self.best - 1]
         sizes = np.arange(2, min(len(self.error), max(12, 2 * self.answer)) + 1)
         x_axis, errors = padded("Leaves", sizes), self.error[sizes - 1]
         marks = [
-            Mark("line", x_axis[1:3], [self.limit] * 2, dashes=palette.DOTTED, label="Least error + 1 standard error"),
+            Mark(
+                "line",
+                x_axis[1:3],
+                [self.limit] * 2,
+                dashes=palette.DOTTED,
+                label="Least error + 1 standard error",
+            ),
             Mark("line", sizes, errors, color=palette.TREE, label="Cross-validated error"),
-            Mark("dots", sizes, errors, color=palette.TREE, width=4, ids=sizes, names=[str(k) for k in sizes]),
+            Mark(
+                "dots",
+                sizes,
+                errors,
+                color=palette.TREE,
+                width=4,
+                ids=sizes,
+                names=[str(k) for k in sizes],
+            ),
         ]
         self.scene = Scene(x_axis, padded("Mean squared error", [*errors, self.limit], 0.1), marks)
         self.question = "How many leaves does the one-standard-error rule keep?"
-        self.hints = ["Errors under the dotted line cannot be told from the least.", "Among trees that do equally well, the simplest wins."]
+        self.hints = [
+            "Errors under the dotted line cannot be told from the least.",
+            "Among trees that do equally well, the simplest wins.",
+        ]
         self.solution = f"The smallest tree at or under the dotted line has {self.answer} leaves."
 
     def _judge(self, answer: Any) -> Feedback:
@@ -220,8 +315,15 @@ class PrunedSize(Task):
             return Feedback(False, f"The candidates have from 2 to {len(self.error)} leaves.")
         if self.error[int(size) - 1] > self.limit:
             return Feedback(False, "Not yet. That tree's error is above the dotted line.")
-        least = "the least error" if np.isclose(self.error[int(size) - 1], self.error[self.best - 1]) else "an error under the line"
-        return Feedback(False, f"Not yet. That tree has {least}, but a smaller one is also within one standard error.")
+        least = (
+            "the least error"
+            if np.isclose(self.error[int(size) - 1], self.error[self.best - 1])
+            else "an error under the line"
+        )
+        return Feedback(
+            False,
+            f"Not yet. That tree has {least}, but a smaller one is also within one standard error.",
+        )
 
 
 TASKS: dict[str, type[Task]] = {

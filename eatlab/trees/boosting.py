@@ -11,6 +11,7 @@ import pandas as pd
 
 from eatlab._runtime import progress
 from eatlab.data import sample, settings
+from eatlab.data.sample import Sample
 from eatlab.efficiency.technology import Technology
 from eatlab.trees.eat import EAT
 from eatlab.trees.ensemble import MAX_TREES, Ensemble
@@ -102,7 +103,9 @@ class EATBoost(Ensemble):
             folds = make_folds(_N_FOLDS, units, self.random_state)
             counts = [np.bincount(train, minlength=len(units))[training.rows] for train, _ in folds]
             sizes = [max_leaves] if max_leaves else _TRIED_LEAVES
-            trials = [_validated(training, counts, rules._replace(max_leaves=k), rate) for k in sizes]
+            trials = [
+                _validated(training, counts, rules._replace(max_leaves=k), rate) for k in sizes
+            ]
             is_clearly_better = trials[-1].loss < _MARGIN * trials[0].loss
             _, n_rounds, rules, runs = trials[-1] if is_clearly_better else trials[0]
         else:
@@ -118,8 +121,25 @@ class EATBoost(Ensemble):
             # Each run has missed a fifth of the units, so their mean lies a little too low.
             fall = sum(weight * router.levels(training.inputs) for router in routers)
             start = (training.outputs - fall).max(axis=0)
-        self.sample_, self.routers_, self.start_, self.weight_ = units, routers, start, weight
-        self.rules_, self.rate_, self.counts_ = rules, rate, [run.count for run in runs]
+        return self.adopt(units, routers, start, rules, rate, [run.count for run in runs])
+
+    def adopt(
+        self,
+        units: Sample,
+        routers: list[Router],
+        start: np.ndarray,
+        rules: Rules,
+        rate: float,
+        counts: list[np.ndarray | None],
+    ) -> Self:
+        """Become the fitted sum of these trees. `counts` marks the rows of each run."""
+        self.sample_, self.routers_, self.start_ = units, routers, start
+        self.rules_, self.rate_, self.counts_, self.weight_ = (
+            rules,
+            rate,
+            counts,
+            rate / len(counts),
+        )
         self.n_estimators_ = len(routers)
         # Filled on first use. Copies of this fit share it.
         self._boxes: list[Technology] = []
@@ -156,7 +176,9 @@ class EATBoost(Ensemble):
             levels = self.levels(corners)
             points = np.hstack([corners, levels + 1e-13 * np.abs(levels)])
             labels = pd.RangeIndex(1, len(points) + 1, name="box")
-            self._boxes.append(Technology(points, labels, corners.shape[1], units.outputs.width, False))
+            self._boxes.append(
+                Technology(points, labels, corners.shape[1], units.outputs.width, False)
+            )
         return self._boxes[0]
 
     def _corners(self) -> np.ndarray:

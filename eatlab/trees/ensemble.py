@@ -98,7 +98,9 @@ class Ensemble(TreeFrontier):
             surface = SurfaceEvaluation.of(measure, self.levels, fitted, scored, options)
             return Scores(self, scored, surface, options)
         points = np.hstack([fitted.inputs.values, self.levels(fitted.inputs.values)])
-        technology = Technology(points, fitted.index, fitted.inputs.width, fitted.outputs.width, False)
+        technology = Technology(
+            points, fitted.index, fitted.inputs.width, fitted.outputs.width, False
+        )
         evaluation = Evaluation.of(measure, technology, fitted, scored, options)
         return Scores(self, scored, evaluation, options, exact=False)
 

@@ -43,7 +43,9 @@ def explain_level(tree: EAT, curve: Curve, cut: int, output: int) -> str:
     units, level = tree.sample_, number(curve.level[cut, output])
     name = f" of {units.outputs.columns[output]}" if units.outputs.width > 1 else ""
     if curve.leaf[cut, output] < 0:
-        return f"the left level{name} is {level}, set by unit {units.index[curve.unit[cut, output]]}"
+        return (
+            f"the left level{name} is {level}, set by unit {units.index[curve.unit[cut, output]]}"
+        )
     return (
         f"the left level{name} is held up at {level} by the neighbouring leaf "
         f"#{curve.leaf[cut, output] + 1}, since more input can never mean less output"

@@ -22,7 +22,9 @@ def make_folds(cv: Any, sample: Sample, random_state: Any) -> list[Fold]:
         shuffled = settings.generator(random_state).permutation(sample.canonical_order())
         fold_of = np.empty(n, int)
         fold_of[shuffled] = np.arange(n) % n_folds
-        return [(np.flatnonzero(fold_of != k), np.flatnonzero(fold_of == k)) for k in range(n_folds)]
+        return [
+            (np.flatnonzero(fold_of != k), np.flatnonzero(fold_of == k)) for k in range(n_folds)
+        ]
     if hasattr(cv, "get_n_splits"):
         cv = cv.split(sample.inputs.values, sample.outputs.values)
     advice = "Give a number of folds, a scikit-learn splitter, or (train, test) row positions."

@@ -10,12 +10,13 @@ import pandas as pd
 
 from eatlab._runtime import in_parallel
 from eatlab.data import sample, settings
+from eatlab.data.sample import Sample
 from eatlab.data.text import listed, quoted
 from eatlab.efficiency.observed import FDH
 from eatlab.efficiency.technology import Technology
 from eatlab.trees.eat import EAT
 from eatlab.trees.ensemble import MAX_TREES, Ensemble
-from eatlab.trees.growth import Router, Rules, Training, grow
+from eatlab.trees.growth import Growth, Router, Rules, Training, grow
 
 # How many inputs a split may try, from the node's size n and the counts of inputs and outputs.
 _FEATURE_RULES = {
@@ -27,24 +28,30 @@ _FEATURE_RULES = {
 }
 
 
-class _Recipe(NamedTuple):
+class Recipe(NamedTuple):
     """With a seed, all that decides one tree."""
 
     rules: Rules
     n_drawn: np.ndarray
 
-    def draw(self, seed: int, n: int) -> tuple[np.ndarray, np.random.Generator]:
-        """How often the bootstrap holds each row, and the generator for the rest of the tree."""
-        rng = np.random.default_rng(seed)
-        return np.bincount(rng.integers(n, size=n), minlength=n), rng
-
-    def subsets(self, rng: np.random.Generator, n: int) -> tuple[np.ndarray, np.ndarray]:
-        return self.n_drawn.copy(), rng.random((n, self.n_drawn.max()))
+    def grow(self, training: Training, seed: int, count: np.ndarray | None) -> Growth:
+        n, width = len(self.n_drawn) - 1, int(self.n_drawn.max())
+        draws = _uniforms([seed, 1], n * width).reshape(n, width)
+        return grow(training, self.rules, count, subsets=(self.n_drawn.copy(), draws))
 
 
-def _grow_one(training: Training, recipe: _Recipe, seed: int) -> Router:
-    count, rng = recipe.draw(seed, len(training))
-    router = grow(training, recipe.rules, count, subsets=recipe.subsets(rng, len(count))).router
+def _uniforms(seed: list[int], size: int) -> np.ndarray:
+    """From raw bits, which numpy keeps the same in every version. A saved forest relies on it."""
+    return (np.random.PCG64(seed).random_raw(size) >> 11) * 2.0**-53
+
+
+def _bootstrap(seed: int, n: int) -> np.ndarray:
+    """How often a tree's sample holds each row."""
+    return np.bincount((n * _uniforms([seed, 0], n)).astype(int), minlength=n)
+
+
+def _grow_one(training: Training, recipe: Recipe, seed: int) -> Router:
+    router = recipe.grow(training, seed, _bootstrap(seed, len(training))).router
     return Router(*(array.copy() for array in router))
 
 
@@ -97,26 +104,39 @@ class RFEAT(Ensemble):
         rules = Rules(settings.whole_number("num_stop", self.num_stop, 1), best_first=False)
         envelop, n_jobs = settings.flag("envelop", self.envelop), settings.workers(self.n_jobs)
         units = sample.read(X, Y)
-        recipe = _Recipe(rules, self._n_drawn(len(units), units.inputs.width, units.outputs.width))
+        recipe = Recipe(rules, self._n_drawn(len(units), units.inputs.width, units.outputs.width))
         seeds = settings.generator(self.random_state).integers(2**63, size=n_trees).tolist()
         training = Training(units)
         jobs = [(training, recipe, seed) for seed in seeds]
         routers = in_parallel(_grow_one, jobs, n_jobs, "Growing", "trees")
-        curve = _out_of_bag(routers, recipe, seeds, training.inputs, training.outputs)
+        curve = _out_of_bag(routers, seeds, training.inputs, training.outputs)
+        return self.adopt(units, routers, seeds, recipe, envelop, curve)
 
+    def adopt(
+        self,
+        units: Sample,
+        routers: list[Router],
+        seeds: list[int],
+        recipe: Recipe,
+        envelop: bool,
+        curve: np.ndarray,
+    ) -> Self:
+        """Become the fitted forest of these trees."""
         self.sample_, self.routers_, self.seeds_, self.recipe_ = units, routers, seeds, recipe
         self.floor_ = FDH().fit(units.inputs.values, units.outputs.values) if envelop else None
-        self.oob_curve_ = pd.Series(curve, pd.RangeIndex(1, n_trees + 1, name="trees"), name="oob_error")
-        self.oob_error_, self.n_estimators_ = float(curve[-1]), n_trees
+        self.oob_curve_ = pd.Series(
+            curve, pd.RangeIndex(1, len(curve) + 1, name="trees"), name="oob_error"
+        )
+        self.oob_error_, self.n_estimators_ = float(curve[-1]), len(routers)
         return self
 
     def tree(self, k: int) -> EAT:
         """Tree k, from 0, on its bootstrap sample. It is grown again from its seed."""
         units, recipe = self.fitted_units(), self.recipe_
         seed = self.seeds_[settings.whole_number("k", k, 0, len(self.seeds_) - 1)]
-        count, rng = recipe.draw(seed, len(units))
+        count = _bootstrap(seed, len(units))
         drawn = units.take(np.sort(np.repeat(units.canonical_order(), count)))
-        growth = grow(Training(drawn), recipe.rules, subsets=recipe.subsets(rng, len(units)))
+        growth = recipe.grow(Training(drawn), seed, None)
         return EAT(recipe.rules.num_stop, cv=None, growth="depth-first").adopt(drawn, growth)
 
     def staged_levels(self, inputs: np.ndarray) -> Iterator[np.ndarray]:
@@ -135,11 +155,11 @@ class RFEAT(Ensemble):
         units = self.fitted_units()
         rows = units.canonical_order()
         inputs, outputs = units.inputs.values[rows], units.outputs.values[rows]
-        rng, errors = np.random.default_rng([self.seeds_[0], 1]), []
+        rng, errors = np.random.default_rng([self.seeds_[0], 2]), []
         for column in range(inputs.shape[1]):
             shuffled = inputs.copy()
             shuffled[:, column] = rng.permutation(inputs[:, column])
-            errors.append(_out_of_bag(self.routers_, self.recipe_, self.seeds_, shuffled, outputs)[-1])
+            errors.append(_out_of_bag(self.routers_, self.seeds_, shuffled, outputs)[-1])
         if not self.oob_error_ > 0:
             raise ValueError(
                 "Importance is a share of the out-of-bag error, and this forest has none. "
@@ -151,7 +171,9 @@ class RFEAT(Ensemble):
         """How many inputs a node of each size draws."""
         rule, sizes = self.max_features, np.arange(n + 1)
         if isinstance(rule, str) and rule.upper() in _FEATURE_RULES:
-            return np.clip(np.rint(_FEATURE_RULES[rule.upper()](sizes, m, s)), 1, m).astype(np.int64)
+            return np.clip(np.rint(_FEATURE_RULES[rule.upper()](sizes, m, s)), 1, m).astype(
+                np.int64
+            )
         if rule is None or (settings.is_whole(rule) and 1 <= int(rule) <= m):
             return np.full(n + 1, rule or m, np.int64)
         raise ValueError(
@@ -161,13 +183,13 @@ class RFEAT(Ensemble):
 
 
 def _out_of_bag(
-    routers: list[Router], recipe: _Recipe, seeds: list[int], inputs: np.ndarray, outputs: np.ndarray
+    routers: list[Router], seeds: list[int], inputs: np.ndarray, outputs: np.ndarray
 ) -> np.ndarray:
     """The error of the first 1, 2, … trees, over the rows that any of them left out."""
     n = len(inputs)
     totals, votes, squares, curve = np.zeros(outputs.shape), np.zeros(n), np.zeros(n), []
     for router, seed in zip(routers, seeds, strict=True):
-        rows = np.flatnonzero(recipe.draw(seed, n)[0] == 0)
+        rows = np.flatnonzero(_bootstrap(seed, n) == 0)
         totals[rows] += router.levels(inputs[rows])
         votes[rows] += 1
         squares[rows] = ((totals[rows] / votes[rows, None] - outputs[rows]) ** 2).mean(axis=1)

@@ -211,7 +211,10 @@ def _split(rows: Rows, nodes: Nodes, moved: np.ndarray, node: int, left: int) ->
         links[child, START] = start if child == left else cut
         links[child, STOP] = cut if child == left else links[node, STOP]
         for k in range(len(order)):
-            nodes.lower[child, k], nodes.upper[child, k] = nodes.lower[node, k], nodes.upper[node, k]
+            nodes.lower[child, k], nodes.upper[child, k] = (
+                nodes.lower[node, k],
+                nodes.upper[node, k],
+            )
     nodes.upper[left, j], nodes.lower[left + 1, j] = threshold, threshold
     for r in range(rows.y.shape[1]):
         nodes.level[left, r] = nodes.left_level[node, r]

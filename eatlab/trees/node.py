@@ -6,7 +6,6 @@ from collections.abc import Hashable
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from eatlab.data.sample import Sample
@@ -80,7 +79,9 @@ class Node:
             left, right = curve.error_left[at], curve.error_right[at]
             records.append((inputs.shown(column, cuts[column]), left + right, left, right))
         fields = ["threshold", "error", "error_left", "error_right"]
-        return pd.DataFrame(records, inputs.columns[columns].to_flat_index().rename("input"), fields)
+        return pd.DataFrame(
+            records, inputs.columns[columns].to_flat_index().rename("input"), fields
+        )
 
     @property
     def surrogates(self) -> pd.DataFrame | None:
@@ -105,7 +106,9 @@ class Node:
         return pd.Series(sources, sample.outputs.columns, name="set_by")
 
     def __repr__(self) -> str:
-        split = "leaf" if self.is_leaf else f"splits {quoted(self.input)} at {number(self.threshold)}"
+        split = (
+            "leaf" if self.is_leaf else f"splits {quoted(self.input)} at {number(self.threshold)}"
+        )
         levels = ", ".join(map(number, self._growth.router.level[self._index]))
         return (
             f"Node {self.id} ({' and '.join(self.path) or 'root'}): {counted(self.n, 'unit')}, "

@@ -86,7 +86,11 @@ def alphas(tree: Growth) -> np.ndarray:
 
 @kernel
 def _weakest_links(
-    parent: np.ndarray, error: np.ndarray, branch: np.ndarray, bracket: np.ndarray, alpha: np.ndarray
+    parent: np.ndarray,
+    error: np.ndarray,
+    branch: np.ndarray,
+    bracket: np.ndarray,
+    alpha: np.ndarray,
 ) -> None:
     for step in range(1, len(alpha)):
         node = parent[2 * step]

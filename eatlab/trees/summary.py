@@ -85,7 +85,9 @@ class Summary:
         return {"Leaves": self.leaves} | ({"Splits": self.splits} if len(self.splits) else {})
 
     def __repr__(self) -> str:
-        tables = [f"\n{name}\n{t.to_string(float_format=number)}" for name, t in self._tables().items()]
+        tables = [
+            f"\n{name}\n{t.to_string(float_format=number)}" for name, t in self._tables().items()
+        ]
         return "\n".join(self._facts() + tables)
 
     def _repr_html_(self) -> str:

@@ -70,7 +70,9 @@ class FrontierAnimation(NodeView, SlicedView):
             for name, label in _OVERLAYS.items()
         }
         self.controls["overlays"] = row_of(*self._toggles.values())
-        self.hide(*["truth"] * (truth is None), *["DEA", "CEAT"] * bool(self.units.inputs.categories))
+        self.hide(
+            *["truth"] * (truth is None), *["DEA", "CEAT"] * bool(self.units.inputs.categories)
+        )
         self.plot = self._control("plot", Plot(height=height), self._point, trait="pointer")
         controls = row_of(*menus, self.controls["overlays"], self._unit_finder())
         self._start([self._transport(), controls, sliders, self.plot], hide)
@@ -107,7 +109,14 @@ class FrontierAnimation(NodeView, SlicedView):
                 frames.append(Image.open(png).convert("RGB").quantize())
                 advance(1)
         durations, gif = [1000] * last + [3000], io.BytesIO()
-        frames[0].save(gif, "GIF", save_all=True, append_images=frames[1:], duration=durations if last else 3000, loop=0)
+        frames[0].save(
+            gif,
+            "GIF",
+            save_all=True,
+            append_images=frames[1:],
+            duration=durations if last else 3000,
+            loop=0,
+        )
         return files.write_atomically(path, gif.getvalue())
 
     def _toggle(self, name: str, is_on: bool) -> None:

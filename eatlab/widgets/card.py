@@ -74,7 +74,7 @@ class NodeCard(NodeView):
 
     def _draw(self) -> None:
         node = self.node
-        sections = (self._heading, self._levels, self._bounds, self._splits, self._members)
+        sections = (self._heading, self._levels, self._splits, self._members, self._bounds)
         self.text.value = markup.join(*(section(node) for section in sections))
 
     def _heading(self, node: Node) -> Markup:
@@ -103,7 +103,14 @@ class NodeCard(NodeView):
         least, spans = self.growth.lower[0], np.ptp(self.units.inputs.values, axis=0)
         spans[spans == 0] = 1
         rows = (
-            row([str(name), a, markup.bar(*((np.array([lower[j], upper[j]]) - least[j]) / spans[j])), b])
+            row(
+                [
+                    str(name),
+                    a,
+                    markup.bar(*((np.array([lower[j], upper[j]]) - least[j]) / spans[j])),
+                    b,
+                ]
+            )
             for j, (name, a, b) in enumerate(zip(node.a.index, node.a, node.b, strict=True))
         )
         return table(["Input", "From a", "Observed range", "Below b"], rows)
@@ -118,7 +125,7 @@ class NodeCard(NodeView):
             error = number(max(node.error - growth.gains[index, j], 0), 4)
             cells = [link(name, action) if action else name, threshold, error]
             rows.append(row([*cells, "surrogate" if rows else "chosen"], action, chosen=not rows))
-        none = "There are no surrogates, since no other input was available to split."
+        none = "No surrogates: there is no other input to split."
         splits = table(["Best split on", "Threshold", "Error", ""], rows)
         return markup.join(splits, tag("p", none, kind="faint") if len(rows) == 1 else "")
 
@@ -126,7 +133,12 @@ class NodeCard(NodeView):
         rows = self.growth.rows(node.id - 1)
         if self.is_static:
             more = f" and {len(rows) - _STATIC_NAMES:,} more" * (len(rows) > _STATIC_NAMES)
-            return tag("p", tag("b", "Units: "), ", ".join(unit_names(self.units, rows[:_STATIC_NAMES])), more)
+            return tag(
+                "p",
+                tag("b", "Units: "),
+                ", ".join(unit_names(self.units, rows[:_STATIC_NAMES])),
+                more,
+            )
         rows = rows[self._page * _PAGE :][:_PAGE]
         names = zip(rows.tolist(), unit_names(self.units, rows), strict=True)
         links = (link(name, f"row:{k}", chosen=k == self.row) for k, name in names)
@@ -137,6 +149,10 @@ class NodeCard(NodeView):
         node = self.node
         names = unit_names(self.units, self.growth.rows(node.id - 1)[:_PAGE])
         sources = (f"{name} is set by {source}" for name, source in node.level_sources.items())
-        lines = [repr(node), "; ".join(sources), f"Units: {', '.join(names)}" + " …" * (node.n > _PAGE)]
+        lines = [
+            repr(node),
+            "; ".join(sources),
+            f"Units: {', '.join(names)}" + " …" * (node.n > _PAGE),
+        ]
         text = "\n\n".join(textwrap.shorten(line, 500) for line in lines)
         figure.text(0.01, 0.97, text, va="top", wrap=True, parse_math=False, fontsize=9)

@@ -21,7 +21,7 @@ from eatlab.plots.scene import padded
 from eatlab.plots.viewpoint import Viewpoint
 from eatlab.trees.ensemble import Ensemble
 from eatlab.trees.forest import RFEAT
-from eatlab.widgets import markup
+from eatlab.widgets import lifetime, markup
 from eatlab.widgets.error_chart import ErrorChart
 from eatlab.widgets.parts import Html, Plot, Slider
 from eatlab.widgets.slicing import SlicedView
@@ -41,7 +41,9 @@ class EnsembleExplorer(SlicedView):
     state = ("n_trees", "row", "inputs", "output", "held")
     n_trees = traitlets.Any(1)
 
-    def __init__(self, model: Ensemble, *, n_trees: int | None = None, hide: Iterable[str] = ()) -> None:
+    def __init__(
+        self, model: Ensemble, *, n_trees: int | None = None, hide: Iterable[str] = ()
+    ) -> None:
         if not isinstance(model, Ensemble):
             raise ValueError("EnsembleExplorer shows a fitted RFEAT or EATBoost.")
         super().__init__(model.fitted_units())
@@ -52,8 +54,12 @@ class EnsembleExplorer(SlicedView):
         self._stages: tuple[Viewpoint | None, list[Section]] = (None, [])
 
         splits = np.concatenate([router.input[:1] for router in model.routers_])
-        menus, sliders = self._slice_controls(self.units.inputs.columns[np.bincount(splits).argmax()], None)
-        transport = self._control("transport", Slider(low=1, high=total, label="Trees", interval=400), "n_trees")
+        menus, sliders = self._slice_controls(
+            self.units.inputs.columns[np.bincount(splits).argmax()], None
+        )
+        transport = self._control(
+            "transport", Slider(low=1, high=total, label="Trees", interval=400), "n_trees"
+        )
         self.text = Html(is_live=True).add_class("eatlab-sentence")
         self.plot = self._control("plot", Plot(height=360), self._point, trait="pointer")
         self._error_name = "Out-of-bag error" if self._is_forest else "Training error"
@@ -82,13 +88,16 @@ class EnsembleExplorer(SlicedView):
         what = "a bootstrap sample" if self._is_forest else "the residuals of the trees before it"
         heading = Html(value=markup.tag("h4", f"Tree {self.n_trees}, grown on {what}"))
         self.opened.children = [heading, explorer]
-        self._discard(before)
+        lifetime.discard(before)
         return explorer
 
     def _sections(self) -> list[Section]:
         view = self.viewpoint
         if self._stages[0] is not view:
-            self._stages = view, list(self.model.staged_sections(view.column, view.held, view.output))
+            self._stages = (
+                view,
+                list(self.model.staged_sections(view.column, view.held, view.output)),
+            )
         return self._stages[1]
 
     def _point(self, pointer: dict[str, Any]) -> None:
@@ -96,7 +105,9 @@ class EnsembleExplorer(SlicedView):
 
     def _one_tree(self, k: int) -> Section:
         view, router = self.viewpoint, self.model.routers_[k]
-        x = np.append(view.x.min(), router.threshold[(router.left > 0) & (router.input == view.column)])
+        x = np.append(
+            view.x.min(), router.threshold[(router.left > 0) & (router.input == view.column)]
+        )
         return staircase(x, router.levels(along(view.column, x, view.held))[:, view.output])
 
     def _draw(self) -> None:
@@ -106,19 +117,41 @@ class EnsembleExplorer(SlicedView):
         if self._is_forest:
             for earlier in range(max(k - 1 - _TRAILING_TREES, 0), k - 1):
                 label = "Trees before it" if earlier == k - 2 else ""
-                marks.append(view.line(self._one_tree(earlier), label, color=palette.GREY, width=1, opacity=0.4))
-            marks.append(view.line(self._one_tree(k - 1), f"Tree {k}", color=palette.SELECTED, width=1.4, dashes=palette.DASHED))
+                marks.append(
+                    view.line(
+                        self._one_tree(earlier), label, color=palette.GREY, width=1, opacity=0.4
+                    )
+                )
+            marks.append(
+                view.line(
+                    self._one_tree(k - 1),
+                    f"Tree {k}",
+                    color=palette.SELECTED,
+                    width=1.4,
+                    dashes=palette.DASHED,
+                )
+            )
             what = f"Tree {k} saw a bootstrap sample, so it misses some units. The frontier is the mean of {counted(k, 'tree')}"
             verdict = "each unit is predicted by the trees that did not see it"
         else:
-            marks.append(view.line(sections[-1], "With all trees", color=palette.GREY, width=1.2, dashes=palette.DASHED))
+            marks.append(
+                view.line(
+                    sections[-1],
+                    "With all trees",
+                    color=palette.GREY,
+                    width=1.2,
+                    dashes=palette.DASHED,
+                )
+            )
             what = f"Tree {k} fits the gaps that the trees before it left, and brings the frontier down a little"
             verdict = "it can only fall, so it cannot say when to stop"
         marks += [view.line(sections[k - 1], counted(k, "tree"), width=2.8), *view.ring(self.row)]
         scene = view.scene(marks)
         scene.y = padded(scene.y.label, [view.y.min(), view.y.max(), sections[0].y.max()], 0.08)
         self.plot.show(scene)
-        self.text.value = markup.note(f"{what}. {self._error_name} is {number(self.curve[k], 4)}: {verdict}.")
+        self.text.value = markup.note(
+            f"{what}. {self._error_name} is {number(self.curve[k], 4)}: {verdict}."
+        )
         self.chart.select(k)
         transport = self.controls["transport"]
         with transport.hold_sync():

@@ -9,6 +9,7 @@ import bqplot as bq
 import numpy as np
 import pandas as pd
 from ipywidgets import Layout
+from matplotlib.ticker import MaxNLocator
 
 from eatlab.plots import palette
 from eatlab.widgets import markup
@@ -29,48 +30,83 @@ class ErrorChart:
         on_pick: Callable[[int], None],
         height: int,
         kept: Sequence[int] = (),
+        top: float | None = None,
     ) -> None:
+        top = float(curve.fillna(0).max()) if top is None else top
         last, is_long = int(curve.index[-1]), len(curve) > _LOG_FROM
         spaced = np.geomspace(1, last, _MAX_SIZES).round() if last > _MAX_SIZES else curve.index
         self.sizes = np.unique(np.concatenate([spaced, kept]).astype(int))
-        x_scale = bq.LogScale(min=0.9, max=1.1 * last) if is_long else bq.LinearScale(min=0.5, max=last + 0.5)
-        self.scales = {"x": x_scale, "y": bq.LinearScale()}
-        ticks = np.ravel(np.outer(10 ** np.arange(7), [1, 3])) if is_long else np.arange(last + 1)[:: 1 if last <= 12 else 5]
-        self.marker = bq.Lines(scales=self.scales, colors=[palette.SELECTED], preserve_domain={"x": True, "y": True})
-        look = {"label_color": _INK, "grid_color": _GRID, "tick_style": {"fill": _INK, "font-size": 11}}
-        size = np.abs(curve).max()
+        x_scale = (
+            bq.LogScale(min=0.9, max=1.1 * last)
+            if is_long
+            else bq.LinearScale(min=0.5, max=last + 0.5)
+        )
+        y_ticks = MaxNLocator(5).tick_values(0, top or 1)
+        # Large and small errors are shown in a unit that the axis names.
+        power = 0 if 1e-2 <= y_ticks[-1] < 1e5 else 3 * int(np.log10(y_ticks[-1]) // 3)
+        self._unit, self._top = 10.0**power, y_ticks[-1] / 10.0**power
+        unit = {0: "", 3: " (thousands)", 6: " (millions)", 9: " (billions)"}.get(
+            power, f" (× 1e{power})"
+        )
+        self.scales = {"x": x_scale, "y": bq.LinearScale(min=0.0, max=self._top)}
+        ticks = (
+            np.ravel(np.outer(10 ** np.arange(7), [1, 3]))
+            if is_long
+            else np.arange(last + 1)[:: 1 if last <= 12 else 5]
+        )
+        self.marker = bq.Lines(
+            scales=self.scales, colors=[palette.SELECTED], preserve_domain={"x": True, "y": True}
+        )
+        look = {
+            "label_color": _INK,
+            "grid_color": _GRID,
+            "tick_style": {"fill": _INK, "font-size": 11},
+        }
         axes = [
             bq.Axis(
-                scale=x_scale, label=labels[0], grid_lines="none", tick_format=",d",
-                tick_values=ticks[(ticks >= 1) & (ticks <= last)].astype(float), label_offset="32px", **look,
+                scale=x_scale,
+                label=labels[0],
+                grid_lines="none",
+                tick_format=",d",
+                tick_values=ticks[(ticks >= 1) & (ticks <= last)].astype(float),
+                label_offset="32px",
+                **look,
             ),
             bq.Axis(
-                scale=self.scales["y"], label=labels[1], orientation="vertical", num_ticks=5,
-                tick_format=".2~e" if size >= 1e5 or size < 1e-3 else ",.3~r", label_offset="50px", **look,
+                scale=self.scales["y"],
+                label=labels[1] + unit,
+                orientation="vertical",
+                tick_values=y_ticks / self._unit,
+                tick_format=",.4~r",
+                label_offset="46px",
+                **look,
             ),
         ]
         self.figure = bq.Figure(
             marks=[self.marker],
             axes=axes,
-            fig_margin={"top": 8, "bottom": 42, "left": 68, "right": 12},
+            fig_margin={"top": 8, "bottom": 42, "left": 62, "right": 12},
             layout=Layout(width="auto", height=f"{height}px"),
             background_style={"fill": "transparent"},
         )
-        self._range = [np.inf, -np.inf]
         self.line(curve, palette.TREE)
         x, y = self._points(curve)
-        self.dots = bq.Scatter(x=x, y=y, scales=self.scales, colors=[palette.TREE], default_size=16 if is_long else 40)
+        self.dots = bq.Scatter(
+            x=x, y=y, scales=self.scales, colors=[palette.TREE], default_size=16 if is_long else 30
+        )
         self.dots.on_element_click(lambda _, event: on_pick(round(event["data"]["x"])))
         self.figure.marks = [*self.figure.marks, self.dots]
 
     def _points(self, curve: pd.Series) -> tuple[np.ndarray, np.ndarray]:
         shown = curve[self.sizes].dropna()
         # bqplot would cut integers to 32 bits.
-        return shown.index.to_numpy(float), shown.to_numpy(float)
+        return shown.index.to_numpy(float), shown.to_numpy(float) / self._unit
 
     def _add(self, kind: Any, x: Any, y: Any, color: str, **look: Any) -> None:
-        self.figure.marks = [kind(x=x, y=y, scales=self.scales, colors=[color], **look), *self.figure.marks]
-        self._range = [np.min(y, initial=self._range[0]), np.max(y, initial=self._range[1])]
+        self.figure.marks = [
+            kind(x=x, y=y, scales=self.scales, colors=[color], **look),
+            *self.figure.marks,
+        ]
 
     def line(self, curve: pd.Series, color: str, style: str = "solid") -> None:
         self._add(bq.Lines, *self._points(curve), color, line_style=style)
@@ -78,15 +114,17 @@ class ErrorChart:
     def band(self, low: pd.Series, high: pd.Series) -> None:
         (x, below), (_, above) = self._points(low), self._points(high)
         look = {"fill": "inside", "fill_opacities": [0.18], "stroke_width": 0, "close_path": True}
-        self._add(bq.Lines, np.append(x, x[::-1]), np.append(below, above[::-1]), palette.TREE, **look)
+        self._add(
+            bq.Lines, np.append(x, x[::-1]), np.append(below, above[::-1]), palette.TREE, **look
+        )
 
     def flag(self, size: int, value: float, marker: str) -> None:
         look = {"marker": marker, "default_size": 190, "fill": False, "stroke_width": 2}
-        self._add(bq.Scatter, np.array([size], float), np.array([value]), _INK, **look)
+        self._add(bq.Scatter, np.array([size], float), np.array([value / self._unit]), _INK, **look)
 
     def select(self, size: int) -> None:
         with self.marker.hold_sync():
-            self.marker.x, self.marker.y = np.full(2, size, float), np.nan_to_num(self._range, posinf=0, neginf=0)
+            self.marker.x, self.marker.y = np.full(2, size, float), np.array([0, self._top])
 
 
 def key(*entries: tuple[str, str, str]) -> markup.Markup:

@@ -15,7 +15,7 @@ from eatlab.plots.render import render
 from eatlab.teaching.task import Feedback
 from eatlab.teaching.tasks import TASKS, NextSplit
 from eatlab.trees.eat import EAT
-from eatlab.widgets import markup
+from eatlab.widgets import lifetime, markup
 from eatlab.widgets.graph import TreeGraph
 from eatlab.widgets.parts import Html, Plot
 from eatlab.widgets.view import View, menu, row_of
@@ -33,7 +33,9 @@ class Exercise(View):
         Picks the node or the unit. Give each student another.
     """
 
-    def __init__(self, tree: EAT, task: str = "split", *, seed: int = 0, hide: Iterable[str] = ()) -> None:
+    def __init__(
+        self, tree: EAT, task: str = "split", *, seed: int = 0, hide: Iterable[str] = ()
+    ) -> None:
         if not isinstance(tree, EAT):
             raise ValueError("An exercise is made from one tree: pass EAT().fit(X, Y).")
         self.task = TASKS[settings.choice("task", task, TASKS)](tree.snapshot(), seed)
@@ -47,17 +49,23 @@ class Exercise(View):
         figure: Any = Plot(mode="threshold" if task == "split" else "pick", height=300)
         if isinstance(self.task, NextSplit):
             self._control("plot", figure, self._drag, trait="pointer")
-            controls.append(self._control("input", menu("Input", self.task.inputs), self._forget_trial))
+            controls.append(
+                self._control("input", menu("Input", self.task.inputs), self._forget_trial)
+            )
             self.hide(*["input"] * (len(self.task.inputs) == 1))
         elif self.task.scene is None:
-            self._discard([figure])
+            lifetime.discard([figure])
             figure = TreeGraph(tree, height=340, hide=("unit", "depth"))
         self.figure = figure
         controls += [
             self.field,
-            self._control("check", ipw.Button(description="Check", button_style="primary"), self._submit),
+            self._control(
+                "check", ipw.Button(description="Check", button_style="primary"), self._submit
+            ),
             self._control("hint", ipw.Button(description="Hint"), lambda _: self.hint()),
-            self._control("solution", ipw.Button(description="Show solution"), lambda _: self.solution()),
+            self._control(
+                "solution", ipw.Button(description="Show solution"), lambda _: self.solution()
+            ),
         ]
         question = Html(value=markup.note(markup.tag("b", "Exercise. "), self.question))
         self._start([question, row_of(*controls), self.text, figure], hide)
@@ -89,7 +97,9 @@ class Exercise(View):
 
     def _submit(self, _: Any) -> None:
         is_split = isinstance(self.task, NextSplit)
-        self.check((self.controls["input"].value, self.field.value) if is_split else self.field.value)
+        self.check(
+            (self.controls["input"].value, self.field.value) if is_split else self.field.value
+        )
 
     @property
     def _column(self) -> int:
@@ -102,7 +112,9 @@ class Exercise(View):
         assert isinstance(self.task, NextSplit)
         curve = self.task.search.curve(self._column)
         self._trial = curve.nearest(pointer["x"])  # type: ignore[assignment]
-        self.field.value = number(self.task.units.inputs.shown(self._column, curve.threshold[self._trial]), 7)
+        self.field.value = number(
+            self.task.units.inputs.shown(self._column, curve.threshold[self._trial]), 7
+        )
 
     def _draw(self) -> None:
         task, parts = self.task, []
@@ -113,8 +125,13 @@ class Exercise(View):
         elif task.scene:
             self.figure.show(task.scene)
         if self.feedback is not None:
-            parts.append(markup.note(self.feedback.text, kind="right" if self.feedback else "problem"))
-        parts += [markup.tag("p", markup.tag("b", f"Hint {k}. "), hint) for k, hint in enumerate(task.hints[: self._n_hints], 1)]
+            parts.append(
+                markup.note(self.feedback.text, kind="right" if self.feedback else "problem")
+            )
+        parts += [
+            markup.tag("p", markup.tag("b", f"Hint {k}. "), hint)
+            for k, hint in enumerate(task.hints[: self._n_hints], 1)
+        ]
         if self._shows_solution:
             parts.append(markup.tag("p", markup.tag("b", "Solution. "), task.solution))
         self.text.value = markup.join(*parts)

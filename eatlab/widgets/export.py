@@ -82,7 +82,9 @@ def _record(explorer: TreeExplorer, last: int) -> dict[str, Any]:
             explorer.tab = "split"
             steps.append(
                 {
-                    name: {key: pooled(getattr(part, key)) for key in _RECORDED[type(part).__name__]}
+                    name: {
+                        key: pooled(getattr(part, key)) for key in _RECORDED[type(part).__name__]
+                    }
                     for name, part in parts.items()
                 }
             )
@@ -101,4 +103,9 @@ def _record(explorer: TreeExplorer, last: int) -> dict[str, Any]:
         cards[node_id] = {"leaf": views[0], "inner": views[1], "splitAt": split_at}
     card.close()
     mark = parts["transport"].mark
-    return {"pool": list(pool), "steps": steps, "cards": cards, "mark": mark if (mark or 0) <= last else None}
+    return {
+        "pool": list(pool),
+        "steps": steps,
+        "cards": cards,
+        "mark": mark if (mark or 0) <= last else None,
+    }

@@ -23,7 +23,7 @@ from eatlab.widgets.selection import NodeView
 from eatlab.widgets.view import menu, row_of
 
 _MAX_NODES = 1500
-_STEPS_PER_LAYOUT = 6
+_STEPS_PER_LAYOUT = 4
 
 
 class TreeGraph(NodeView):
@@ -56,14 +56,17 @@ class TreeGraph(NodeView):
         self.canvas = Graph(height=height)
         self._control("graph", self.canvas, "node_id", trait="node_id")
         self.canvas.on_message("fold", self._handler(self.fold))
-        depths = menu("Depth", [])
-        depths.options = [("all", None), *((str(k), k) for k in range(1, 11))]
-        self._control("depth", depths, "depth")
+        depths = menu("Depth", ["all", *range(1, 11)])
+        self._control("depth", depths, lambda k: setattr(self, "depth", None if k == "all" else k))
         self._start([row_of(depths, self._unit_finder()), self.canvas], hide)
 
     @validate("depth")
     def _known_depth(self, proposal: dict[str, Any]) -> int | None:
-        return None if proposal["value"] is None else settings.whole_number("depth", proposal["value"], 1, 10)
+        return (
+            None
+            if proposal["value"] is None
+            else settings.whole_number("depth", proposal["value"], 1, 10)
+        )
 
     @observe("depth")
     def _forget_folds(self, _: Any) -> None:
@@ -108,7 +111,11 @@ class TreeGraph(NodeView):
             nodes.append(
                 {field: node[field] for field in ("id", "parent", "depth")}
                 | {"x": node["pos"][0], "share": node["n"] / len(self.units)}
-                | {"lines": node_lines(node), "rule": shortened(rule), "title": _title(node, is_inner)}
+                | {
+                    "lines": node_lines(node),
+                    "rule": shortened(rule),
+                    "title": _title(node, is_inner),
+                }
                 | {"input": shortened(node["input"]) or " " if is_inner else ""}
                 | {"color": self._colors.get(node["input"]), "isGhost": key > last}
                 | {"hidden": int(np.ptp(span)) if is_inner and node["hidden"] else 0}
@@ -118,7 +125,7 @@ class TreeGraph(NodeView):
         with self.canvas.hold_sync():
             self.canvas.graph = json.dumps({"nodes": nodes, "legend": legend})
             self.canvas.node_id = self.node_id
-        self.controls["depth"].value = self._layout[0][1]
+        self.controls["depth"].value = self._layout[0][1] or "all"
         self.controls["unit"].value = self._unit_name
 
     def _paint(self, figure: Figure) -> None:

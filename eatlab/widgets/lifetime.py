@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from IPython import get_ipython
@@ -22,6 +22,12 @@ def parts_of(value: Any, seen: set[int] | None = None) -> Iterator[Widget]:
     elif isinstance(value, list | tuple | dict):
         for item in value.values() if isinstance(value, dict) else value:
             yield from parts_of(item, seen)
+
+
+def discard(widgets: Iterable[Widget]) -> None:
+    for part in list(parts_of(list(widgets))):
+        if part.comm is not None:
+            part.close()
 
 
 def register(view: Widget) -> None:

@@ -24,7 +24,14 @@ def notation_of(unit: Scores) -> tuple[Notation, str]:
             remark = f"The other {n - len(points):,} reference points get λ = 0, and are left out."
     problem = unit.problem(unit.sample.index[0], points=points)
     kept = points if unit.left_out is None else points[points != unit.left_out[0]]
-    columns = {key: list(map(str, t.columns)) for key, t in zip("XYZ", unit.sample.tables, strict=True)}
+    divisors = iter(unit.problem_divisors())
+    columns = {
+        key: [
+            str(name) + (f" / {d:g}" if (d := next(divisors)) != 1 else "")
+            for name in table.columns
+        ]
+        for key, table in zip("XYZ", unit.sample.tables, strict=True)
+    }
     return Notation(problem, columns | {"lambda": peer_names(unit, kept)}), remark
 
 
@@ -32,16 +39,31 @@ def mathematics(notation: Notation, remark: str) -> Markup:
     optimum = notation.optimum()
     return markup.join(
         tag("h4", "In symbols"),
-        tag("p", "x and y are the unit's inputs and outputs; X and Y those of the reference points, which λ mixes.", kind="faint"),
+        tag(
+            "p",
+            "x and y are the unit's inputs and outputs; X and Y those of the reference points, which λ mixes.",
+            kind="faint",
+        ),
         _table(notation.symbols()),
         tag("h4", "With this unit's numbers"),
         _table([*notation.numbers(), *[Row("optimum", optimum)] * bool(optimum)]),
-        tag("p", "● marks a binding constraint: it is what stops the unit from going further. ", remark, kind="faint"),
+        tag(
+            "p",
+            "● marks a binding constraint: it is what stops the unit from going further. ",
+            remark,
+            kind="faint",
+        ),
     )
 
 
 def _table(rows: list[Row]) -> Markup:
-    lines = (markup.row([row.label, "●" if row.is_binding else "", _math(row.tokens)], chosen=bool(row.is_binding)) for row in rows)
+    lines = (
+        markup.row(
+            [row.label, "●" if row.is_binding else "", _math(row.tokens)],
+            chosen=bool(row.is_binding),
+        )
+        for row in rows
+    )
     return tag("div", tag("table", *lines), kind="scroll program")
 
 

@@ -38,10 +38,13 @@ class PruningPath(TreeView):
         else:
             error, spread = self.path["cv_error"], self.path["standard_error"]
             best, chosen = validation.best, validation.chosen
-            self.chart = ErrorChart(error, labels, pick, height, kept=(best, chosen))
+            top = max((error + spread).max(), training[2])
+            self.chart = ErrorChart(error, labels, pick, height, (best, chosen), top)
             self.chart.band(error - spread, error + spread)
             self.chart.line(training, palette.GREY, "dashed")
-            self.chart.line(pd.Series(error[best] + spread[best], error.index), palette.TREE, "dotted")
+            self.chart.line(
+                pd.Series(error[best] + spread[best], error.index), palette.TREE, "dotted"
+            )
             self.chart.flag(best, error[best], "diamond")
             self.chart.flag(chosen, error[chosen], "circle")
             entries = [
@@ -53,7 +56,9 @@ class PruningPath(TreeView):
             ]
         self.controls["chart"] = self.chart.figure
         self.text = self.controls["sentence"] = Html(is_live=True).add_class("eatlab-sentence")
-        self._start([self._transport(), self.text, Html(value=key(*entries)), self.chart.figure], hide)
+        self._start(
+            [self._transport(), self.text, Html(value=key(*entries)), self.chart.figure], hide
+        )
 
     @property
     def n_leaves(self) -> int:
@@ -69,7 +74,11 @@ class PruningPath(TreeView):
         size = counted(self.n_leaves, "leaf", "leaves")
         start = f"With {size}, the training error is {number(row['training_error'], 4)}"
         if validation is None:
-            why = "it has one leaf" if not self.n_steps else "it was fitted with cv=None, max_leaves or max_depth"
+            why = (
+                "it has one leaf"
+                if not self.n_steps
+                else "it was fitted with cv=None, max_leaves or max_depth"
+            )
             return f"{start}. This tree has no cross-validated curve, because {why}."
         rule = (
             f"Pruning keeps {validation.chosen:,} leaves: the smallest tree whose cross-validated "

@@ -49,10 +49,16 @@ class Ranking:
         for k in rows[self.page * _PAGE :][:_PAGE].tolist():
             is_scored = np.isfinite(self._values[k])
             score = number(self._values[k], 4) if is_scored else scores.status.iloc[k]
-            cells = [markup.link(self._names[k], f"row:{k}"), self._ranks[k] if is_scored else "", score]
+            cells = [
+                markup.link(self._names[k], f"row:{k}"),
+                self._ranks[k] if is_scored else "",
+                score,
+            ]
             lines.append(markup.row(cells, f"row:{k}", chosen=k == row))
         nothing = "" if len(rows) else "No unit matches."
-        return markup.join(markup.table(headers, lines), nothing, markup.pages(self.page, _PAGE, len(rows)))
+        return markup.join(
+            markup.table(headers, lines), nothing, markup.pages(self.page, _PAGE, len(rows))
+        )
 
     def _rows(self) -> np.ndarray:
         key = self.column, self.is_reversed, self.search.strip().casefold()

@@ -33,7 +33,13 @@ from eatlab.widgets.view import View, checkbox, menu, row_of
 MAX_POINTS = 2000
 _LIVE_SECONDS = 0.05
 _MAX_UNDO = 200
-_MODELS = {"EAT": "EAT", "FDH": "FDH", "DEA": "DEA", "CART": "CART (the mean)", "truth": "True frontier"}
+_MODELS = {
+    "EAT": "EAT",
+    "FDH": "FDH",
+    "DEA": "DEA",
+    "CART": "CART (the mean)",
+    "truth": "True frontier",
+}
 _HELP = "Drag a point. Click an empty spot to add one. Shift-click a point to delete it."
 
 
@@ -69,11 +75,20 @@ class Sandbox(View):
         draws = row_of(
             control("shape", menu("True frontier", simulate.SHAPES), "shape"),
             control("n", Slider(low=5, high=200, label="Units"), "n"),
-            control("noise", Slider(high=30, label="Noise"), lambda k: setattr(self, "noise", k / 100)),
+            control(
+                "noise", Slider(high=30, label="Noise"), lambda k: setattr(self, "noise", k / 100)
+            ),
             control("seed", ipw.BoundedIntText(description="Seed", max=10**9), "seed"),
-            control("new", button(description="New sample"), lambda _: setattr(self, "seed", self.seed + 1)),
-        )
-        toggles = [control(name, checkbox(label), partial(self._toggle, name)) for name, label in _MODELS.items()]
+            control(
+                "new",
+                button(description="New sample"),
+                lambda _: setattr(self, "seed", self.seed + 1),
+            ),
+        ).add_class("eatlab-draws")
+        toggles = [
+            control(name, checkbox(label), partial(self._toggle, name))
+            for name, label in _MODELS.items()
+        ]
         edits = row_of(
             control("point", menu("Point", []), "selected"),
             control("x", ipw.FloatText(description="x"), lambda x: self.move(self.selected, x=x)),
@@ -114,7 +129,9 @@ class Sandbox(View):
         self._edit(points, self._true_shape, position)
 
     def add(self, x: float, y: float) -> None:
-        label = next(f"new {k}" for k in range(1, MAX_POINTS + 2) if f"new {k}" not in self._points.index)
+        label = next(
+            f"new {k}" for k in range(1, MAX_POINTS + 2) if f"new {k}" not in self._points.index
+        )
         point = pd.DataFrame([[x, y]], [label], self._points.columns)
         self._edit(pd.concat([self._points, point]), self._true_shape, len(self._points))
 
@@ -163,10 +180,15 @@ class Sandbox(View):
         """Axes stay put while points move, with room above for an outlier."""
         (x_name, x), (y_name, y) = self._points.items()
         top = 1.4 * max(y.max(), 8 if self._true_shape else -np.inf) - 0.4 * min(y.min(), 0)
-        self._axes = padded(x_name, [min(x.min(), 0), 1.05 * x.max()], 0.02), padded(y_name, [min(y.min(), 0), top], 0.02)
+        self._axes = (
+            padded(x_name, [min(x.min(), 0), 1.05 * x.max()], 0.02),
+            padded(y_name, [min(y.min(), 0), top], 0.02),
+        )
 
     def _toggle(self, name: str, is_on: bool) -> None:
-        self.models = [other for other in _MODELS if (is_on if other == name else other in self.models)]
+        self.models = [
+            other for other in _MODELS if (is_on if other == name else other in self.models)
+        ]
 
     def _point(self, pointer: dict[str, Any]) -> None:
         kind, position, x, y = (pointer[key] for key in ("type", "id", "x", "y"))
@@ -195,14 +217,18 @@ class Sandbox(View):
         fits = {
             "FDH": lambda: view.frontier(FDH().fit(X, Y), width=1.8),
             "DEA": lambda: view.frontier(DEA().fit(X, Y), width=1.8),
-            "CART": lambda: view.line(mean_section(view.x, view.y, tree.n_leaves_), _MODELS["CART"]),
+            "CART": lambda: view.line(
+                mean_section(view.x, view.y, tree.n_leaves_), _MODELS["CART"]
+            ),
             "EAT": lambda: view.frontier(tree, width=2.8),
         }
         self._lines = [fit() for name, fit in fits.items() if name in self.models]
         self._refit_seconds = time.perf_counter() - started
 
         shown = {line.label for line in self._lines}
-        marks = [replace(line, opacity=0.25, label="") for line in self._faint if line.label in shown]
+        marks = [
+            replace(line, opacity=0.25, label="") for line in self._faint if line.label in shown
+        ]
         if self._true_shape and "truth" in self.models:
             grid = np.linspace(1, 10, 200)
             truth = Section(grid, simulate.SHAPES[self._true_shape](grid), False)
@@ -211,19 +237,29 @@ class Sandbox(View):
         ring = view.dots([self.selected], kind="rings", color=palette.SELECTED, width=8)
         self.plot.show(Scene(*self._axes, [*marks, *self._lines, dots, ring], _HELP))
         before = " Faint lines are the frontiers before your last change." * bool(self._faint)
-        self.text.value = markup.tag("p", f"The pruned tree has {counted(tree.n_leaves_, 'leaf', 'leaves')}.{before}")
+        self.text.value = markup.tag(
+            "p", f"The pruned tree has {counted(tree.n_leaves_, 'leaf', 'leaves')}.{before}"
+        )
         self._draw_controls()
 
     def _draw_controls(self) -> None:
         controls, point = self.controls, self._points.iloc[self.selected]
         with controls["point"].hold_sync():
-            controls["point"].options = [(str(label), k) for k, label in enumerate(self._points.index)]
+            controls["point"].options = [
+                (str(label), k) for k, label in enumerate(self._points.index)
+            ]
             controls["point"].value = self.selected
         controls["x"].value, controls["y"].value = (float(f"{value:.6g}") for value in point)
         controls["shape"].value, controls["seed"].value = self.shape, self.seed
         controls["n"].value, controls["n"].caption = self.n, counted(self.n, "unit")
-        controls["noise"].value, controls["noise"].caption = round(100 * self.noise), f"Noise {self.noise:.0%}"
-        controls["undo"].disabled, controls["truth"].disabled = not self._history, not self._true_shape
+        controls["noise"].value, controls["noise"].caption = (
+            round(100 * self.noise),
+            f"Noise {self.noise:.0%}",
+        )
+        controls["undo"].disabled, controls["truth"].disabled = (
+            not self._history,
+            not self._true_shape,
+        )
         for name in _MODELS:
             controls[name].value = name in self.models
 

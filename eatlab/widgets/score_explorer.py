@@ -17,7 +17,7 @@ from eatlab.efficiency import measures
 from eatlab.efficiency.estimator import Frontier
 from eatlab.efficiency.observed import DEA, FDH
 from eatlab.efficiency.scores import Scores
-from eatlab.plots import score_scenes
+from eatlab.plots import palette, score_scenes
 from eatlab.plots.render import render
 from eatlab.plots.scene import Mark
 from eatlab.plots.viewpoint import Viewpoint
@@ -55,7 +55,9 @@ class ScoreExplorer(UnitView):
             raise ValueError("ScoreExplorer shows scores: pass model.efficiency().")
         super().__init__(scores.sample)
         self._given, self._results = scores, {(scores.model.label, scores.measure): scores}
-        self._makers = _other_models(scores.model) | {k: (lambda m=m: m) for k, m in (models or {}).items()}
+        self._makers = _other_models(scores.model) | {
+            k: (lambda m=m: m) for k, m in (models or {}).items()
+        }
         self._models: dict[str, Frontier] = {scores.model.label: scores.model}
         self._frontiers: dict[str, Mark] = {}
         has_bads, options = bool(self.units.bads.width), scores.options.keys()
@@ -72,15 +74,21 @@ class ScoreExplorer(UnitView):
         self._view = Viewpoint.named(self.units) if len(self.units.columns) == 2 else None
 
         self.text, self.details = Html(is_live=True).add_class("eatlab-sentence"), Html()
-        self.plot = self._control("plot", Plot(height=330), self._point, trait="pointer")
+        self.plot = self._control("plot", Plot(height=350), self._point, trait="pointer")
         self.dots = self._control("distribution", Plot(height=380), self._point, trait="pointer")
         self._ranking, self.table = Ranking(), Html()
-        self.maths, self.listing = (Html(layout={"max_height": "520px"}).add_class("eatlab-card") for _ in "ab")
-        search = self._control("search", ipw.Text(placeholder="Search"), lambda text: self._act(f"search:{text}"))
+        self.maths, self.listing = (
+            Html(layout={"max_height": "520px"}).add_class("eatlab-card") for _ in "ab"
+        )
+        search = self._control(
+            "search", ipw.Text(placeholder="Search"), lambda text: self._act(f"search:{text}")
+        )
         for part in (self.table, self.details):
             part.on_message("action", self._handler(self._act))
         pages = {"Ranking": ipw.VBox([search, self.table]), "Distribution": self.dots}
-        self.tabs = self._control("tabs", Tabs(**pages, Program=self.maths, Code=self.listing), lambda _: None, "shown")
+        self.tabs = self._control(
+            "tabs", Tabs(**pages, Program=self.maths, Code=self.listing), lambda _: None, "shown"
+        )
         self.hide(*["plot"] * (self._view is None))
         names = dict.fromkeys([scores.model.label, *self._makers])
         controls = row_of(
@@ -88,7 +96,9 @@ class ScoreExplorer(UnitView):
             self._control("model", menu("Model", names), "model"),
             self._control("measure", menu("Measure", self._measures), "measure"),
         )
-        self._start([controls, panels(ipw.VBox([self.text, self.plot, self.details]), self.tabs)], hide)
+        self._start(
+            [controls, panels(ipw.VBox([self.text, self.plot, self.details]), self.tabs)], hide
+        )
 
     @validate("model")
     def _known_model(self, proposal: dict[str, Any]) -> str:
@@ -127,12 +137,20 @@ class ScoreExplorer(UnitView):
         if (model_name, measure_name) not in self._results:
             if model_name not in self._models:
                 self._models[model_name] = self._makers[model_name]()
-            model, measure, units = self._models[model_name], self._measures[measure_name], self.units
-            options = {k: v for k, v in self._given.options.items() if k in measure.options | {"fixed"}}
+            model, measure, units = (
+                self._models[model_name],
+                self._measures[measure_name],
+                self.units,
+            )
+            options = {
+                k: v for k, v in self._given.options.items() if k in measure.options | {"fixed"}
+            }
             if isinstance(model, Ensemble) and not self._given.exact:
                 options["exact"] = False
             X, Y, bads = (table.frame() if table.width else None for table in units.tables)
-            self._results[model_name, measure_name] = model.efficiency(X, Y, measure, bads=bads, **options)
+            self._results[model_name, measure_name] = model.efficiency(
+                X, Y, measure, bads=bads, **options
+            )
         return self._results[model_name, measure_name]
 
     def _point(self, pointer: dict[str, Any]) -> None:
@@ -169,7 +187,9 @@ class ScoreExplorer(UnitView):
             self.maths.value = self.listing.value = markup.note(str(error))
         else:
             self.maths.value = program.mathematics(notation, remark)
-            self.listing.value = markup.join(tag("pre", notation.code()), tag("p", remark, kind="faint"))
+            self.listing.value = markup.join(
+                tag("pre", notation.code()), tag("p", remark, kind="faint")
+            )
 
     def _paint(self, figure: Figure) -> None:
         figure.suptitle(self.sentence, fontsize=9, wrap=True, parse_math=False)
@@ -206,12 +226,35 @@ def _targets(unit: Scores) -> Markup:
         top = max(abs(actual[k]), abs(target[k])) or 1
         bars = markup.join(markup.bar(0, actual[k] / top, "actual"), markup.bar(0, target[k] / top))
         values = labels[k] if k in unit.sample.inputs.categories else (actual[k], target[k])
-        change = f"{target[k] / actual[k] - 1:+.0%}" if actual[k] > 0 and target[k] != actual[k] else "–"
+        change = (
+            f"{target[k] / actual[k] - 1:+.0%}" if actual[k] > 0 and target[k] != actual[k] else "–"
+        )
         slack = number(abs(target[k] - projection[k]), 3) if target[k] != projection[k] else "–"
         if k in unit.sample.inputs.categories:
             change = slack = "–"
-        rows.append(markup.row([str(name), number(values[0], 4), bars, number(values[1], 4), change, slack]))
-    return tag("div", markup.table(["", "Actual", "grey: actual, blue: target", "Target", "Change", "Slack"], rows), style="max-height:330px", kind="scroll")
+        rows.append(
+            markup.row([str(name), number(values[0], 4), bars, number(values[1], 4), change, slack])
+        )
+    return tag(
+        "div",
+        markup.table(
+            [
+                "",
+                _swatch("Actual", palette.GREY),
+                "",
+                _swatch("Target", palette.TREE),
+                "Change",
+                "Slack",
+            ],
+            rows,
+        ),
+        style="max-height:330px",
+        kind="scroll",
+    )
+
+
+def _swatch(text: str, color: str) -> Markup:
+    return tag("span", text, style=f"border-bottom:3px solid {color}")
 
 
 def _peers(unit: Scores) -> Markup:
@@ -223,5 +266,9 @@ def _peers(unit: Scores) -> Markup:
         markup.join(tag("b", name), f" (λ = {number(weight, 3)})")
         for name, weight in zip(score_scenes.peer_names(unit, points), weights, strict=True)
     ]
-    what = "the units whose mix makes the target" if are_units else "corners of boxes, which need not be real units"
+    what = (
+        "the units whose mix makes the target"
+        if are_units
+        else "corners of boxes, which need not be real units"
+    )
     return tag("p", f"Peers, {what}: ", markup.join(*peers, between=", ") or "none")

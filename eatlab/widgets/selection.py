@@ -72,7 +72,9 @@ class UnitView(View):
             folded, wanted = [name.casefold() for name in names], text.strip().casefold()
             if wanted and wanted not in folded:
                 raise ValueError(f"There is no unit {text!r}. {suggestion(text, names)}")
-            self.row = names.index(text) if text in names else folded.index(wanted) if wanted else None
+            self.row = (
+                names.index(text) if text in names else folded.index(wanted) if wanted else None
+            )
 
         return self._control("unit", box, choose)
 
@@ -106,7 +108,9 @@ class TreeView(UnitView):
     def _transport(self) -> Slider:
         validation = self.tree.validation_
         mark = None if validation is None else validation.chosen - 1
-        slider = Slider(high=self.n_steps, mark=mark, mark_label="pruned", label="Split", interval=1000)
+        slider = Slider(
+            high=self.n_steps, mark=mark, mark_label="pruned", label="Split", interval=1000
+        )
         return self._control("transport", slider, "step")
 
     def _draw_transport(self) -> None:
@@ -137,4 +141,6 @@ class NodeView(TreeView):
         """The chosen unit's leaf, counted from 0."""
         if self.row is None:
             return None
-        return int(self.growth.router.leaves(self.units.inputs.values[[self.row]], self.step + 1)[0])
+        return int(
+            self.growth.router.leaves(self.units.inputs.values[[self.row]], self.step + 1)[0]
+        )

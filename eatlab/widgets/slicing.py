@@ -17,6 +17,9 @@ from eatlab.widgets.parts import Slider
 from eatlab.widgets.selection import UnitView
 from eatlab.widgets.view import menu, row_of
 
+# A menu shows None as no choice at all.
+_OUTPUT = object()
+
 
 class SlicedView(UnitView):
     """`inputs` are on the axes. Others are at `held`, or else at the chosen unit or the medians."""
@@ -32,7 +35,12 @@ class SlicedView(UnitView):
     def _known_inputs(self, proposal: dict[str, Any]) -> tuple:
         names = proposal["value"]
         names = tuple(names) if types.is_list_like(names) else (names,)
-        if not 1 <= len({self.units.inputs.position(name) for name in names}) == len(names) <= self.max_axes:
+        if (
+            not 1
+            <= len({self.units.inputs.position(name) for name in names})
+            == len(names)
+            <= self.max_axes
+        ):
             raise ValueError(f"inputs must name from 1 to {self.max_axes} different inputs.")
         return names
 
@@ -70,10 +78,14 @@ class SlicedView(UnitView):
 
         menus = [self._control("input", menu("Across", names), partial(self._put_on_axis, 0))]
         second = menu("Up", [])
-        second.options = [("the output", None), *((str(name), name) for name in names)]
+        second.options = [("the output", _OUTPUT), *((str(name), name) for name in names)]
         menus.append(self._control("second input", second, partial(self._put_on_axis, 1)))
         menus.append(self._control("output", menu("Output", outputs), "output"))
-        self._sliders = [Slider(high=len(v) - 1, label=str(n)) for n, v in zip(names, self._values, strict=True) if len(names) > 1]
+        self._sliders = [
+            Slider(high=len(v) - 1, label=str(n))
+            for n, v in zip(names, self._values, strict=True)
+            if len(names) > 1
+        ]
         for column, slider in enumerate(self._sliders):
             hold = self._handler(partial(self._hold, column))
             slider.observe(lambda change, hold=hold: hold(change["new"]), "value")
@@ -83,15 +95,17 @@ class SlicedView(UnitView):
         return menus, self.controls["held"]
 
     def _put_on_axis(self, axis: int, name: Any) -> None:
-        names = [*self.inputs, None][:2]
-        if name is not None and name == names[1 - axis]:
+        names = [*self.inputs, _OUTPUT][:2]
+        if name == names[1 - axis]:
             names = names[::-1]
         names[axis] = name
-        self.inputs = [name for name in names if name is not None]
+        self.inputs = [name for name in names if name is not _OUTPUT]
 
     def _hold(self, column: int, place: int) -> None:
         inputs = self.units.inputs
-        self.held = self.held | {inputs.columns[column]: inputs.shown(column, self._values[column][place])}
+        self.held = self.held | {
+            inputs.columns[column]: inputs.shown(column, self._values[column][place])
+        }
 
     @traitlets.observe("row")
     def _hold_at_the_unit(self, _: Any) -> None:
@@ -99,7 +113,9 @@ class SlicedView(UnitView):
 
     def _draw_slice_controls(self) -> None:
         view, inputs = self.viewpoint, self.units.inputs
-        self.controls["input"].value, self.controls["second input"].value = [*self.inputs, None][:2]
+        self.controls["input"].value, self.controls["second input"].value = [*self.inputs, _OUTPUT][
+            :2
+        ]
         self.controls["output"].value = self.output
         for column, slider in enumerate(self._sliders):
             slider.layout.display = None if column in view.others else "none"

@@ -12,11 +12,11 @@ from matplotlib.figure import Figure
 from traitlets import observe, validate
 
 from eatlab.data.text import number
+from eatlab.plots import palette
 from eatlab.plots.render import render
 from eatlab.plots.scene import Mark, Scene
 from eatlab.plots.split_scenes import SplitScenes
 from eatlab.plots.viewpoint import Viewpoint
-from eatlab.plots import palette
 from eatlab.trees import explanation
 from eatlab.trees.candidates import Curve, Search
 from eatlab.trees.eat import EAT
@@ -51,13 +51,19 @@ class SplitStepper(TreeView):
 
         self.text = self.controls["sentence"] = Html(is_live=True).add_class("eatlab-sentence")
         self.verdict = Html(is_live=True)
-        self.scatter, self.chart = Plot(mode="threshold", height=205), Plot(mode="threshold", height=135)
+        self.scatter, self.chart = (
+            Plot(mode="threshold", height=195),
+            Plot(mode="threshold", height=125),
+        )
         self._control("units", self.scatter, self._point, trait="pointer")
         self._control("errors", self.chart, self._point, trait="pointer")
         inputs = self._control("input", menu("Input", []), "input")
         outputs = self._control("output", menu("Output", self.units.outputs.columns), "output")
         slider = self._control("threshold", Slider(label="Threshold"), self._slide)
-        self.hide(*["output"] * (self.units.outputs.width == 1), *["input"] * (self.units.inputs.width == 1))
+        self.hide(
+            *["output"] * (self.units.outputs.width == 1),
+            *["input"] * (self.units.inputs.width == 1),
+        )
         parts = [self.text, row_of(inputs, outputs, slider), self.scatter, self.chart, self.verdict]
         self._start([self._transport(), *parts], hide)
 
@@ -123,7 +129,11 @@ class SplitStepper(TreeView):
     def _choose_best_threshold(self, _: Any) -> None:
         node = self.node_id - 1
         is_winner = self._column == self.growth.router.input[node]
-        best = self.growth.router.threshold[node] if is_winner else self.growth.cuts[node, self._column]
+        best = (
+            self.growth.router.threshold[node]
+            if is_winner
+            else self.growth.cuts[node, self._column]
+        )
         self.threshold = self.units.inputs.shown(self._column, best)
 
     @property
@@ -136,7 +146,9 @@ class SplitStepper(TreeView):
 
     @property
     def _cut(self) -> int:
-        return self._curve(self._column).nearest(self.units.inputs.coded(self._column, self.threshold))
+        return self._curve(self._column).nearest(
+            self.units.inputs.coded(self._column, self.threshold)
+        )
 
     def _curve(self, column: int) -> Curve:
         if column not in self._curves and self._search:
@@ -146,7 +158,9 @@ class SplitStepper(TreeView):
     def _slide(self, cut: int) -> None:
         if self.step:
             thresholds = self._curve(self._column).threshold
-            self.threshold = self.units.inputs.shown(self._column, thresholds[min(cut, len(thresholds) - 1)])
+            self.threshold = self.units.inputs.shown(
+                self._column, thresholds[min(cut, len(thresholds) - 1)]
+            )
 
     def _point(self, pointer: dict[str, Any]) -> None:
         if self.step:
@@ -164,8 +178,12 @@ class SplitStepper(TreeView):
         self._draw_inputs()
         if not self.step:
             top = self.growth.router.level[0, self._output]
-            level = Mark("line", view.x_axis[1:3], [top] * 2, color=palette.TREE, width=3, label="Frontier")
-            self.scatter.show(Scene(view.x_axis, view.y_axis, [view.dots(view.rows, named=True), level]))
+            level = Mark(
+                "line", view.x_axis[1:3], [top] * 2, color=palette.TREE, width=3, label="Frontier"
+            )
+            self.scatter.show(
+                Scene(view.x_axis, view.y_axis, [view.dots(view.rows, named=True), level])
+            )
             self.verdict.value = ""
             return
 
@@ -202,7 +220,9 @@ class SplitStepper(TreeView):
         if not trial["excess"]:
             return markup.tag("p", *parts, markup.tag("b", "no split does better."))
         level = explanation.explain_level(self.tree, curve, cut, self._output)
-        return markup.tag("p", *parts, markup.tag("b", f"{excess} more than the best."), f" Here {level}.")
+        return markup.tag(
+            "p", *parts, markup.tag("b", f"{excess} more than the best."), f" Here {level}."
+        )
 
     def _paint(self, figure: Figure) -> None:
         figure.suptitle(self.sentence, fontsize=9, wrap=True, parse_math=False)

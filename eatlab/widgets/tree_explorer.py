@@ -48,19 +48,19 @@ class TreeExplorer(NodeView):
     ) -> None:
         super().__init__(tree, step, 1)
         self.node_id, shared = 1, {"step": self.step}
-        self.graph = TreeGraph(tree, **shared, height=290)
+        self.graph = TreeGraph(tree, **shared, height=275).add_class("eatlab-fixed")
         self.card = NodeCard(tree, **shared)
         self.animation = FrontierAnimation(
             tree,
             **shared,
             overlays=overlays,
             truth=truth,
-            height=440 if self.units.inputs.width == 1 else 330,
+            height=440 if self.units.inputs.width == 1 else 305,
             hide=("transport", "unit"),
         )
         self.stepper = SplitStepper(tree, **shared, hide="transport")
         self.pruning = PruningPath(tree, **shared, height=400, hide="transport")
-        self.card.open_split, self.card.text.layout.max_height = self._open_split, "245px"
+        self.card.open_split, self.card.text.layout.max_height = self._open_split, "218px"
         self.card.redraw()
         link(self, self.graph, self.card, self.animation, self.stepper, self.pruning)
 
@@ -68,7 +68,11 @@ class TreeExplorer(NodeView):
         self.tab = tab
         self.controls |= {"graph": self.graph, "card": self.card, "tabs": self.tabs}
         for view in (self.graph, self.animation, self.stepper):
-            own = {name: part for name, part in view.controls.items() if name not in ("transport", "unit")}
+            own = {
+                name: part
+                for name, part in view.controls.items()
+                if name not in ("transport", "unit")
+            }
             self.controls = own | self.controls
         self.controls["unit"] = self.graph.controls["unit"]
         body = panels(ipw.VBox([self.graph, self.card]), self.tabs)

@@ -65,11 +65,19 @@ class View(ipw.VBox):
             self._draw_now()
 
     def _draw_now(self) -> None:
-        self._is_stale, was_drawing, self._is_drawing = False, self._is_drawing, True
-        with self._showing_problems():
+        self._is_stale = False
+        with self._drawing(), self._showing_problems():
             self._draw()
             self.banner.value = ""
-        self._is_drawing = was_drawing
+
+    @contextmanager
+    def _drawing(self) -> Iterator[None]:
+        """While the view sets its own controls, they report no gesture."""
+        was_drawing, self._is_drawing = self._is_drawing, True
+        try:
+            yield
+        finally:
+            self._is_drawing = was_drawing
 
     @contextmanager
     def paused(self) -> Iterator[None]:
@@ -152,16 +160,8 @@ class View(ipw.VBox):
         if getattr(self, "comm", None) is None:
             return
         lifetime.forget(self)
-        parts = list(lifetime.parts_of([self, self.banner, *self.controls.values()]))
         super().close()
-        for part in parts[1:]:
-            part.close()
-
-    @staticmethod
-    def _discard(widgets: Iterable[ipw.Widget]) -> None:
-        """Free widgets that the view no longer shows."""
-        for part in list(lifetime.parts_of(list(widgets))):
-            part.close()
+        lifetime.discard([self, self.banner, *self.controls.values()])
 
 
 def row_of(*children: ipw.Widget) -> ipw.Box:
@@ -184,7 +184,7 @@ class Tabs(ipw.VBox):
 
     def __init__(self, **panels: ipw.Widget) -> None:
         self.bar, self.panels, self._pauses = Html(), panels, ExitStack()
-        super().__init__([self.bar, *panels.values()])
+        super().__init__()
         self.bar.on_message("action", lambda name: setattr(self, "shown", name))
         self.shown = next(iter(panels))
 
@@ -194,12 +194,19 @@ class Tabs(ipw.VBox):
         buttons = []
         for name, panel in self.panels.items():
             is_shown = name == self.shown
-            panel.layout.display = None if is_shown else "none"
             if isinstance(panel, View) and not is_shown:
                 self._pauses.enter_context(panel.paused())
             selected = str(is_shown).lower()
-            buttons.append(markup.tag("button", name, action=name, role="tab", aria_selected=selected))
+            buttons.append(
+                markup.tag("button", name, action=name, role="tab", aria_selected=selected)
+            )
         self.bar.value = markup.tag("div", *buttons, role="tablist", kind="tabs")
+        # Hidden panels leave the page, since bqplot cannot draw in a box of no size.
+        self.children = [self.bar, self.panels[self.shown]]
+
+    def close(self) -> None:
+        super().close()
+        lifetime.discard(self.panels.values())
 
 
 def menu(description: str, names: Iterable[Any]) -> ipw.Dropdown:

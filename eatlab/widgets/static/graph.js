@@ -20,7 +20,8 @@ function render({ model, el }) {
       <button data-tool="fit" title="Show the whole tree">Fit</button>
       <button data-tool="save" title="Download as SVG">SVG</button></span></div>
     <div class="sheet" role="tree" tabindex="0"
-      aria-label="Tree. Arrow keys move to the parent, a child or a neighbour. Enter folds."></div>`;
+      aria-label="Tree. Arrow keys move to the parent, a child or a neighbour. Enter folds."></div>
+    <div class="caption">n: units · R: error · y: frontier level · bold: the input split</div>`;
   const [sheet, legend] = [".sheet", ".legend"].map((selector) => el.querySelector(selector));
   sheet.style.maxHeight = `${model.get("height")}px`;
   const svg = make(sheet, "svg", { "font-size": 11, "font-family": "system-ui, sans-serif", "text-anchor": "middle" });

@@ -1,0 +1,5 @@
+import sys
+
+from eatlab.cli import main
+
+sys.exit(main())

@@ -1,0 +1,204 @@
+"""The `eatlab` command: open the lessons, or score a spreadsheet."""
+
+from __future__ import annotations
+
+import argparse
+import csv
+import os
+import re
+import sys
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+import eatlab as el
+from eatlab import lessons
+
+_MODELS = {
+    "eat": "EAT",
+    "ceat": "CEAT",
+    "rfeat": "RFEAT",
+    "boost": "EATBoost",
+    "fdh": "FDH",
+    "dea": "DEA",
+}
+_READING = ("sheet", "header", "label", "decimal", "sep", "encoding", "totals")
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"eatlab: {message}. See {self.prog} --help.\n")
+
+
+def _names(text: str) -> list[str]:
+    return [
+        name.strip() for name in next(csv.reader([text], skipinitialspace=True)) if name.strip()
+    ]
+
+
+def _score_parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="eatlab score", description="Score the units in a spreadsheet.")
+    add = parser.add_argument
+    add("file", help="a CSV, TSV, txt, xlsx, xls or ods file")
+    add("--inputs", type=_names, metavar="A,B", help="default: the columns marked (I)")
+    add("--outputs", type=_names, metavar="C,D", help="default: the columns marked (O)")
+    add("--bads", type=_names, metavar="E", help="undesirable outputs, for fdh and dea")
+    add("--model", choices=_MODELS, type=str.lower, default="eat", help="default: eat")
+    add(
+        "--rts",
+        choices=("vrs", "crs", "nirs", "ndrs"),
+        type=str.lower,
+        help="for fdh and dea; default: vrs",
+    )
+    add("--measure", help="default: radial_output, or directional with bads")
+    add("--direction", choices=("mean", "ones"), help="for the directional measure")
+    add(
+        "--drop-incomplete",
+        action="store_true",
+        help="leave out, and list, units with a missing value",
+    )
+    add(
+        "-o",
+        "--output",
+        metavar="FILE",
+        help="write .xlsx, .csv, .tex or .html instead of printing",
+    )
+    add = parser.add_argument_group("for a file that is ambiguous").add_argument
+    add("--sheet", help="a workbook's sheet")
+    add("--header", type=int, metavar="ROW", help="the row of column names, from 1; 0 for none")
+    add("--label", type=_names, metavar="A,B", help='the columns that name a unit; "" numbers them')
+    add("--decimal", choices=(".", ","), metavar="MARK", help='"." or ","')
+    add("--sep", help="the character between cells")
+    add("--encoding", help="such as cp1250")
+    add("--totals", choices=("drop", "keep"), help="what to do with a row that looks like a total")
+    return parser
+
+
+def _lesson_parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="eatlab",
+        description="Copy the lessons to a folder, and open the first in JupyterLab.",
+        epilog="Other options go to JupyterLab. To score a spreadsheet, see: eatlab score --help",
+        allow_abbrev=False,
+    )
+    parser.add_argument(
+        "--folder", type=Path, default=Path("eatlab-lessons"), help="default: ./%(default)s"
+    )
+    parser.add_argument("--version", action="version", version=f"eatlab {el.__version__}")
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    try:
+        if arguments[:1] == ["score"]:
+            with warnings.catch_warnings():
+                warnings.showwarning = lambda message, *_, **__: _tell(message)
+                _score(_score_parser().parse_args(arguments[1:]))
+            return 0
+        if arguments and not arguments[0].startswith("-"):
+            _lesson_parser().error(f"there is no command {arguments[0]!r}; the only one is 'score'")
+        known, for_jupyter = _lesson_parser().parse_known_args(arguments)
+        lessons.open_lessons(known.folder, for_jupyter)
+    except BrokenPipeError:
+        # The reader, such as head, has had enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (ValueError, OSError, ImportError) as error:
+        _tell(error)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _tell(message: Any) -> None:
+    """One line, with the library's advice put in the command's terms."""
+    text = " ".join(str(message).split()).replace("label=False", '--label ""')
+    text = re.sub(
+        r"label=\[(.*?)\]",
+        lambda match: '--label "' + match[1].replace("'", "").replace(", ", ",") + '"',
+        text,
+    )
+    text = re.sub(rf"\b({'|'.join(_READING)}|measure|rts|direction)=(?=['\w])", r"--\1 ", text)
+    text = re.sub(rf"\b({'|'.join(_READING)})=", r"--\1", text)
+    text = text.replace("with eatlab.drop_incomplete(frame)", "with --drop-incomplete")
+    print(f"eatlab: {text.replace(' See attrs[' + repr('dropped') + '].', '')}", file=sys.stderr)
+
+
+def _score(options: argparse.Namespace) -> None:
+    from eatlab.data.text import listed, suggestion
+
+    if options.output:
+        from eatlab.reports.export import format_of
+
+        target, source = (Path(path).expanduser() for path in (options.output, options.file))
+        if target.exists() and source.exists() and target.samefile(source):
+            raise ValueError(f"{options.output!r} is the input file. Give the output another name.")
+        format_of(target)
+    if options.model not in ("fdh", "dea") and (options.rts not in (None, "vrs") or options.bads):
+        raise ValueError(f"--rts and --bads need --model fdh or dea, not {options.model}.")
+
+    reading = {name: getattr(options, name) for name in _READING}
+    frame = el.read_table(
+        options.file, **reading | ({"label": False} if options.label == [] else {})
+    )
+    roles = {
+        role: getattr(options, role) or frame.attrs[role] for role in ("inputs", "outputs", "bads")
+    }
+    for role, names in roles.items():
+        if not names and role != "bads":
+            raise ValueError(
+                f"Name the {role} with --{role}. The columns are {listed(frame.columns, 30)}."
+            )
+        for name in (name for name in names if name not in frame.columns):
+            if name in frame.index.names:
+                raise ValueError(
+                    f"Column {name!r} names the units. To use it as data, add label=False."
+                )
+            raise ValueError(f"There is no column {name!r}. {suggestion(name, frame.columns)}")
+    if roles["bads"] and options.model not in ("fdh", "dea"):
+        raise ValueError(f"The bads {listed(roles['bads'])} need --model fdh or dea.")
+    if options.drop_incomplete:
+        before, frame = frame.attrs["dropped"], el.drop_incomplete(frame, sum(roles.values(), []))
+        for unit in (unit for unit in frame.attrs["dropped"] if unit not in before):
+            _tell(f"Dropped {unit!r}: {frame.attrs['dropped'][unit]}.")
+
+    is_observed = options.model in ("fdh", "dea")
+    model = getattr(el, _MODELS[options.model])(
+        **{"rts": options.rts or "vrs"} if is_observed else {}
+    )
+    bads = {"bads": frame[roles["bads"]]} if roles["bads"] else {}
+    model.fit(frame[roles["inputs"]], frame[roles["outputs"]], **bads)
+    measure = options.measure or ("directional" if bads else "radial_output")
+    scores = model.efficiency(measure=measure, direction=options.direction)
+    if options.output:
+        print(f"Wrote {el.export(scores, options.output)}")
+    else:
+        _print(scores)
+
+
+def _print(scores: Any) -> None:
+    from eatlab.reports.tables import flattened
+
+    headers, columns, n_labels = flattened(scores.to_frame())
+    cells = [
+        [
+            header,
+            *(
+                ""
+                if v is None
+                else f"{v:.6f}"
+                if isinstance(v, float)
+                else " ".join(str(v).split())
+                for v in column
+            ),
+        ]
+        for header, column in zip(headers, columns, strict=True)
+    ]
+    widths = [max(map(len, column)) for column in cells]
+    row = "  ".join(f"{{:{'<' if k < n_labels else '>'}{width}}}" for k, width in enumerate(widths))
+    text = "\n".join([scores.headline, *(row.format(*line) for line in zip(*cells, strict=True))])
+    # A Windows console may lack a name's letters.
+    encoding = sys.stdout.encoding or "utf-8"
+    print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)

@@ -1,0 +1,108 @@
+"""Find the column that names the units, and keep its labels as typed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from eatlab.data.reading.layout import is_blank, text_of
+from eatlab.data.reading.numbers import is_mostly_numbers
+from eatlab.data.text import listed, quoted, suggestion
+
+_NAMES_A_UNIT = re.compile(
+    r"(.*[\s_.-])?(id|code|name|dmu|key)|(dmu|unit|firm|site|row)?[\s_.-]*(no\.?|nr\.?|number|#)|dmus?|unit|"
+    r"firm|site|school|bank|branch|farm|hospital|store|hotel|department|sale|rownames|index|unnamed: 0",
+    re.I,
+)
+_NOTE = re.compile(
+    r"(sources?|notes?|quelle|fuente|generated|exported|printed|page \d)\b|[*#†©]", re.I
+)
+
+
+def _given(label: Any, columns: Collection[str]) -> list[str]:
+    names = list(label) if types.is_list_like(label) else [label]
+    for name in names:
+        if name not in list(columns):
+            raise ValueError(f"label={quoted(name)} is not a column. {suggestion(name, columns)}")
+    return names
+
+
+def text_columns(head: pd.DataFrame, label: Any, marked: Collection[str]) -> list[str]:
+    """The columns to keep as typed: the labels, and codes such as 007."""
+    if label is not None and label is not False:
+        return _given(label, head.columns)
+    free = [name for name in head.columns if name not in marked]
+    worded = [name for name in free if not is_mostly_numbers(head[name])]
+    first = head.columns[0]
+    if label is False or first not in free or head.shape[1] < 2:
+        return []
+    cells = head[first].map(text_of)
+    is_code = cells.str.fullmatch(r"0\d+").any() and not cells.str.contains(r"\d[.,]\d").any()
+    if first in worded or is_code or marked or (_NAMES_A_UNIT.fullmatch(first) and not worded):
+        return [first]
+    return (
+        worded[:1]
+        if worded and (worded[0] == head.columns[1] or _is_unique(head[worded[0]]))
+        else [first] * bool(_NAMES_A_UNIT.fullmatch(first))
+    )
+
+
+def _is_unique(column: pd.Series) -> bool:
+    texts = column.map(text_of)
+    return bool(texts[texts != ""].is_unique)
+
+
+def as_text(column: pd.Series) -> pd.Series:
+    cells = [cell.strip() if isinstance(cell, str) else text_of(cell) for cell in column.tolist()]
+    return pd.Series(cells, column.index, object)
+
+
+def without_notes(body: pd.DataFrame) -> pd.DataFrame:
+    """Leave out empty rows, and the remarks under the table."""
+    numeric = body.select_dtypes("number")
+    suspects = body[numeric.isna().all(axis=1)] if numeric.shape[1] else body
+    counts = suspects.map(lambda cell: not is_blank(cell)).sum(axis=1)
+    is_kept = pd.Series(True, body.index)
+    is_kept[counts.index[counts == 0]] = False
+    if body.shape[1] > 1:
+        sparse = counts.index[counts <= 1]
+        last = body.index.difference(sparse).max()
+        is_note = False
+        for row in sparse[sparse > last]:
+            text = "".join(map(text_of, body.loc[row]))
+            # After a blank row it is a remark. Straight under the table it may be a unit.
+            is_note |= not text or bool(_NOTE.match(text))
+            is_kept[row] = not is_note
+    return body if is_kept.all() else body[is_kept]
+
+
+def indexed(frame: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    """Index by the labels. A unit with none is named after its row, and with no labels, numbered."""
+    if not keys:
+        return frame.set_axis(pd.RangeIndex(1, len(frame) + 1, name="unit"))
+    rows, levels = frame.index, []
+    for key in keys:
+        cells = frame[key].to_numpy(object, copy=True)
+        for k in np.flatnonzero(cells == ""):
+            cells[k] = f"row {rows[k]}"
+        levels.append(pd.Index(cells, name=key))
+    index = levels[0] if len(keys) == 1 else pd.MultiIndex.from_arrays(levels)
+    frame = frame.drop(columns=keys).set_axis(index)
+    if index.has_duplicates:
+        first = index[index.duplicated()][0]
+        others = (
+            name
+            for name in frame
+            if not index.to_frame(index=False).assign(_=frame[name].to_numpy()).duplicated().any()
+        )
+        raise ValueError(
+            f"Column {listed(keys)} repeats the name {quoted(first)}, in rows "
+            f"{listed(rows[index.isin([first])])}. Say which columns name a unit, as in "
+            f"label={[*keys, next(others, 'year')]}, or number the units with label=False."
+        )
+    return frame

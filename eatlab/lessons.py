@@ -1,0 +1,60 @@
+"""Copy the lessons to a working folder, and open the first in JupyterLab."""
+
+from __future__ import annotations
+
+import importlib.util
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from eatlab.data import bundled
+
+_WARM_UP = "import eatlab as el; d = el.datasets.load('schools'); el.EAT().fit(d.X, d.Y).explore().tree.efficiency().efficient"
+
+
+def copy_lessons(folder: Path) -> Path:
+    """Copy what is not there yet, so that a student's edits stay. Returns the first lesson."""
+    source = bundled.folder("tutorials")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for file in source.iterdir():
+            if (
+                file.is_file()
+                and not file.name.startswith(".")
+                and not os.path.lexists(folder / file.name)
+            ):
+                shutil.copyfile(file, folder / file.name)
+    except OSError as error:
+        raise OSError(
+            f"The lessons could not be copied ({error}). Choose a place with --folder."
+        ) from error
+    return folder / min(source.glob("*.ipynb")).name
+
+
+def open_lessons(folder: Path, jupyter_options: Sequence[str] = ()) -> None:
+    if importlib.util.find_spec("jupyterlab") is None:
+        raise ImportError(
+            'The lessons open in JupyterLab. Install it with: pip install jupyterlab "ipywidgets>=8.1"'
+        )
+    first = copy_lessons(folder.expanduser().resolve())
+    print(f"The lessons are in {first.parent}. Press Ctrl+C here to stop JupyterLab.", flush=True)
+    from jupyterlab.labapp import LabApp
+
+    # The kernels compile while the student reads the first paragraph.
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    warm_up = subprocess.Popen([sys.executable, "-c", _WARM_UP], **quiet)  # type: ignore[call-overload]
+    options = [
+        f"--ServerApp.root_dir={first.parent}",
+        f"--LabApp.default_url=/lab/tree/{first.name}",
+    ]
+    if not any(option.startswith(("--ip", "--ServerApp.ip")) for option in jupyter_options):
+        options.append("--ServerApp.ip=127.0.0.1")
+    if hasattr(os, "geteuid") and os.geteuid() == 0 and "--allow-root" not in jupyter_options:
+        options.append("--allow-root")
+    try:
+        LabApp.launch_instance([*options, *jupyter_options])
+    finally:
+        warm_up.terminate()

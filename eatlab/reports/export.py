@@ -1,0 +1,147 @@
+"""Write results as xlsx, CSV, LaTeX or HTML. In each of them, a name stays text."""
+
+from __future__ import annotations
+
+import csv
+import io
+import math
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from eatlab.data import files, settings
+from eatlab.data.text import listed, number
+from eatlab.reports.tables import flattened, tables_of
+
+FORMATS = (".xlsx", ".csv", ".tex", ".html")
+_MAX_SHEET_ROWS = 1_048_575
+_LATEX = {
+    **{mark: f"\\{mark}" for mark in "&%$#_{}"},
+    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
+    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\textquotedbl{}"},
+    # At the start of a row, these would be read as arguments of the line break before it.
+    **{"[": "{[}", "*": "{*}"},
+}
+
+
+def export(result: Any, path: str | os.PathLike[str], table: str | None = None) -> Path:
+    """Write scores, a comparison, a tree's nodes or a DataFrame, in the format of the extension.
+
+    Parameters
+    ----------
+    path
+        .xlsx has a sheet for every table, scores first. .html is a report with figures, settings
+        and code. .csv and .tex hold one table.
+    table : {"scores", "targets", "slacks", "peers", "nodes"}, optional
+        The one table to write. The first by default.
+    """
+    return files.write_atomically(path, rendered(result, format_of(path), table))
+
+
+def format_of(path: str | os.PathLike[str]) -> str:
+    suffix = Path(path).suffix.lower()
+    if suffix not in FORMATS:
+        raise ValueError(
+            f"{str(path)!r} has no known format. End its name in one of {listed(FORMATS)}."
+        )
+    return suffix
+
+
+def rendered(result: Any, kind: str, table: str | None = None) -> bytes:
+    tables = tables_of(result)
+    if table is not None:
+        tables = {table: tables[settings.choice("table", table, tables)]}
+    if kind == ".xlsx":
+        return _workbook({name: make() for name, make in tables.items()})
+    if kind == ".html":
+        from eatlab.reports.report import report
+
+        return report(result, tables).encode()
+    first = next(iter(tables.values()))()
+    # The byte-order mark makes Excel read a CSV file as UTF-8.
+    return _latex(first).encode() if kind == ".tex" else _csv(first).encode("utf-8-sig")
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float | np.number) and not isinstance(value, bool)
+
+
+def _workbook(tables: dict[str, pd.DataFrame]) -> bytes:
+    import xlsxwriter
+
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
+        bold = book.add_format({"bold": True, "bottom": 1})
+        for name, table in tables.items():
+            if len(table) > _MAX_SHEET_ROWS:
+                raise ValueError(
+                    f"The table {name!r} has more rows than Excel can hold. Write it as .csv."
+                )
+            sheet, (headers, columns, n_labels) = book.add_worksheet(name), flattened(table)
+            sheet.freeze_panes(1, n_labels)
+            for k, (header, column) in enumerate(zip(headers, columns, strict=True)):
+                # Typed calls, since write() would turn "=1+1" into a formula and "http:…" into a link.
+                sheet.write_string(0, k, header, bold)
+                for row, value in enumerate(column, 1):
+                    if isinstance(value, bool | np.bool_):
+                        sheet.write_boolean(row, k, bool(value))
+                    elif _is_number(value) and math.isfinite(value):
+                        sheet.write_number(row, k, value)
+                    elif value is not None:
+                        sheet.write_string(row, k, str(value))
+                widest = max((len(number(value)) for value in column[:200]), default=0)
+                sheet.set_column(k, k, min(max(widest, len(header), 10) + 2, 60))
+    return content.getvalue()
+
+
+def _csv(table: pd.DataFrame) -> str:
+    def inert(value: Any) -> Any:
+        """An apostrophe keeps a spreadsheet from running text as a formula."""
+        return (
+            f"'{value}"
+            if isinstance(value, str) and re.match(r"\s*[=+\-@]|[\t\r]", value)
+            else value
+        )
+
+    headers, columns, _ = flattened(table)
+    writer = csv.writer(text := io.StringIO())
+    writer.writerow(map(inert, headers))
+    writer.writerows(zip(*(map(inert, column) for column in columns), strict=True))
+    return text.getvalue()
+
+
+def _latex(table: pd.DataFrame) -> str:
+    def cell(value: Any) -> str:
+        if isinstance(value, float):
+            if math.isinf(value):
+                return r"$\infty$" if value > 0 else r"$-\infty$"
+            text = (
+                f"{value:,.0f}"
+                if abs(value) >= 1e4
+                else f"{value:.4f}"
+                if abs(value) >= 1e-3 or not value
+                else f"{value:.2e}"
+            )
+            return text.replace("-", "$-$", value < 0)
+        return (
+            "--"
+            if value is None
+            else "".join(_LATEX.get(c, c) for c in " ".join(str(value).split()))
+        )
+
+    headers, columns, n_labels = flattened(table)
+    rows = [" & ".join(map(cell, row)) + r" \\" for row in (headers, *zip(*columns, strict=True))]
+    alignment = "l" * n_labels + "r" * (len(headers) - n_labels)
+    lines = [
+        f"\\begin{{tabular}}{{{alignment}}}",
+        r"\hline",
+        rows[0],
+        r"\hline",
+        *rows[1:],
+        r"\hline",
+    ]
+    return "\n".join([*lines, r"\end{tabular}", ""])

@@ -1,0 +1,108 @@
+"""One HTML page with the figures, tables, settings and code of an analysis."""
+
+from __future__ import annotations
+
+import base64
+import io
+from collections.abc import Callable, Iterator
+from functools import partial
+from html import escape
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from eatlab import plots
+from eatlab.data.text import number
+from eatlab.efficiency.scores import Scores
+from eatlab.reports import recipe
+from eatlab.reports.checks import check
+from eatlab.reports.comparison import Comparison
+from eatlab.reports.tables import Tables, flattened
+from eatlab.trees.eat import EAT
+
+MAX_ROWS = 5000
+_STYLE = """
+body { max-width: 60rem; margin: 2rem auto; padding: 0 1rem; font: 15px/1.5 system-ui, sans-serif; color: #222; background: #fff; }
+h2 { margin-top: 2rem; border-bottom: 2px solid #0072b2; }
+img { max-width: 100%; } figure { margin: 1rem 0; } figcaption { font-weight: 600; }
+.table { max-height: 32rem; overflow: auto; } table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
+th, td { padding: 2px 12px; border-bottom: 1px solid #ddd; text-align: right; } th { position: sticky; top: 0; background: #fff; }
+:is(th, td):first-child, #settings td { text-align: left; }
+pre { padding: 0.7rem; background: #f4f4f4; white-space: pre-wrap; overflow-wrap: anywhere; }
+@media print { .table { max-height: none; } }
+"""
+
+
+def report(result: Any, tables: Tables) -> str:
+    title, parts = "Efficiency analysis", []
+    if isinstance(result, Scores):
+        outputs = ", ".join(map(str, result.sample.outputs.columns))
+        title, fitted = f"Efficiency in {outputs}", result.model.fitted_units()
+        findings = check(fitted.inputs.frame(), fitted.outputs.frame())
+        parts += [
+            f"<p>{escape(result.headline)}</p>",
+            _table(result.describe().rename("").to_frame().T.rename_axis("")),
+        ]
+        parts += ["<h2>Checks of the data</h2>", findings._repr_html_()]
+    figures = [_figure(caption, size, draw) for caption, size, draw in _figures(result)]
+    parts += ["<h2>Figures</h2>", *figures] if figures else []
+    for name, make in tables.items():
+        parts += [
+            f'<section id="{name}"><h2>{name.capitalize()}</h2>',
+            _table(make()),
+            "</section>",
+        ]
+    if isinstance(result, Scores):
+        data, analysis = recipe.scores_code(result)
+        parts += [
+            "<h2>Code</h2><p>Run both parts to get these scores again.</p>",
+            f"<details><summary>The data</summary><pre>{escape(data)}</pre></details>",
+            f"<pre>{escape(analysis)}</pre>",
+        ]
+    head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>{escape(title)}</title>'
+    body = "\n".join([f"<h1>{escape(title)}</h1>", *parts])
+    return f'<!doctype html>\n<html lang="en"><head>{head}<style>{_STYLE}</style></head><body>{body}</body></html>'
+
+
+def _figures(result: Any) -> Iterator[tuple[str, tuple[float, float], Callable[..., Any]]]:
+    model = result.model if isinstance(result, Scores) else result
+    if isinstance(result, Comparison):
+        yield "The distribution of each model's scores", (7, 4), result.plot
+    if isinstance(result, Scores):
+        n = len(result.score)
+        yield (
+            "The units, from best to worst",
+            (7, 1.2 + 0.14 * n if n <= 80 else 4),
+            partial(plots.ranking, result),
+        )
+        if not result.sample.bads.width:
+            yield "The frontier", (7, 4.6), partial(plots.frontier, model)
+    if isinstance(model, EAT):
+        yield "The tree", (9, 5.5), partial(plots.tree, model)
+        yield "Error by size of tree", (7, 4), partial(plots.pruning, model)
+
+
+def _figure(caption: str, size: tuple[float, float], draw: Callable[..., Any]) -> str:
+    figure = Figure(size, dpi=150, layout="constrained")
+    draw(ax=figure.add_subplot())
+    figure.savefig(png := io.BytesIO(), format="png")
+    source = f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
+    image = f'<img alt="{escape(caption)}" width="{size[0] * 96:.0f}" src="{source}">'
+    return f"<figure><figcaption>{escape(caption)}</figcaption>{image}</figure>"
+
+
+def _table(table: pd.DataFrame) -> str:
+    headers, columns, _ = flattened(table.iloc[:MAX_ROWS])
+    head = "".join(f"<th>{escape(header)}</th>" for header in headers)
+    rows = (
+        "".join(f"<td>{'' if value is None else escape(number(value, 5))}</td>" for value in row)
+        for row in zip(*columns, strict=True)
+    )
+    more = (
+        f"<p>The first {MAX_ROWS:,} of {len(table):,} rows. The xlsx and CSV exports have all.</p>"
+    )
+    body = "".join(f"<tr>{row}</tr>\n" for row in rows)
+    return f'<div class="table"><table><tr>{head}</tr>\n{body}</table></div>' + more * (
+        len(table) > MAX_ROWS
+    )

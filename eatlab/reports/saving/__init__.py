@@ -1,0 +1,156 @@
+"""Save and load fitted estimators. docs/saving.md describes the format."""
+
+from __future__ import annotations
+
+import io
+import json
+import math
+import os
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from eatlab.data import files
+from eatlab.data.sample import Sample
+from eatlab.data.table import MAX_VALUE, Table
+from eatlab.efficiency.estimator import Frontier
+from eatlab.reports.recipe import portable_params
+from eatlab.reports.saving import labels, states
+
+FORMAT, VERSION = "eatlab-model", 1
+MAX_UNPACKED_BYTES = 4 * 2**30
+_MANIFEST = "model.json"
+
+
+def save(model: Frontier, path: str | os.PathLike[str]) -> Path:
+    """Write a fitted estimator, with its data, labels and whole growth sequence. No pickle is used.
+
+    An existing file is replaced only once the new one is complete.
+    """
+    from eatlab import __version__
+
+    name = type(model).__name__
+    if states.ESTIMATORS.get(name) is not type(model):
+        raise ValueError(
+            f"save(model, path) takes a fitted {', '.join(states.ESTIMATORS)}, not a {name}. "
+            "For scores, use eatlab.export."
+        )
+    units = model.fitted_units()
+    state, arrays = states.state_of(model)
+    manifest = {
+        "format": FORMAT,
+        "version": VERSION,
+        "written_by": f"eatlab {__version__}",
+        "estimator": name,
+        "params": {key: labels.encode(value) for key, value in portable_params(model).items()},
+        "units": labels.encode_index(units.index),
+        "tables": [_described(table) for table in units.tables],
+        "state": state,
+    }
+    arrays |= {table.role: table.values for table in units.tables}
+    if sum(array.nbytes for array in arrays.values()) > 0.9 * MAX_UNPACKED_BYTES:
+        raise ValueError(
+            f"This model is past the limit of {MAX_UNPACKED_BYTES >> 30} GB. Use fewer trees."
+        )
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr(_MANIFEST, json.dumps(manifest, allow_nan=False))
+        for key, array in arrays.items():
+            with archive.open(f"{key}.npy", "w", force_zip64=True) as member:
+                np.lib.format.write_array(
+                    member, np.ascontiguousarray(array), (1, 0), allow_pickle=False
+                )
+    return files.write_atomically(path, content.getvalue())
+
+
+def load(path: str | os.PathLike[str]) -> Frontier:
+    """Read an estimator that `save` wrote. Nothing in the file is run as code."""
+    with Path(path).expanduser().open("rb") as file:
+        try:
+            with zipfile.ZipFile(file) as archive:
+                return _read(archive, str(path))
+        except _Refused as error:
+            raise ValueError(str(error)) from None
+        except (
+            zipfile.BadZipFile,
+            zlib.error,
+            EOFError,
+            OSError,
+            RuntimeError,
+            *_MALFORMED,
+        ) as error:
+            raise ValueError(
+                f"{str(path)!r} is not an eatlab model, or is damaged or cut short ({error}). "
+                "Use the file that eatlab.save wrote, or fit and save again."
+            ) from error
+
+
+class _Refused(Exception):
+    """A file that is understood well enough to say more than that it is damaged."""
+
+
+_MALFORMED = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, SyntaxError)
+
+
+def _read(archive: zipfile.ZipFile, name: str) -> Frontier:
+    if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+        raise _Refused(f"{name!r} unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GB.")
+    manifest = json.loads(archive.read(_MANIFEST))
+    states.require(manifest["format"] == FORMAT and manifest["version"] >= 1)
+    if manifest["version"] > VERSION or manifest["estimator"] not in states.ESTIMATORS:
+        raise _Refused(
+            f"{name!r} was saved by a newer eatlab, in format version {manifest['version']}. This "
+            f"one reads version {VERSION}. Upgrade eatlab to open it."
+        )
+    arrays = {
+        member.removesuffix(".npy"): _array(archive.read(member))
+        for member in archive.namelist()
+        if member.endswith(".npy")
+    }
+    index, tables = labels.decode_index(manifest["units"]), []
+    for role, saved in zip(("X", "Y", "bads"), manifest["tables"], strict=True):
+        columns = labels.decode_index(saved["columns"])
+        values = states.checked(arrays[role], float, len(index), len(columns))
+        categories = {int(k): labels.decode_index(v) for k, v in saved["categories"].items()}
+        states.require((np.abs(values) <= MAX_VALUE).all() and (values.size or role == "bads"))
+        states.require(
+            all(np.isin(values[:, k], range(len(v))).all() for k, v in categories.items())
+        )
+        dropped = dict(labels.decode(saved["dropped"]))
+        tables.append(
+            Table(
+                role,
+                values,
+                index,
+                columns,
+                categories,
+                saved["has_labels"],
+                saved["has_names"],
+                dropped,
+            )
+        )
+    params = {key: labels.decode(value) for key, value in manifest["params"].items()}
+    model = states.ESTIMATORS[manifest["estimator"]](**params)
+    return states.restore(model, Sample(*tables), manifest["state"], arrays)
+
+
+def _array(content: bytes) -> np.ndarray:
+    """numpy would set aside whatever a header claims, so the claim is checked first."""
+    stream = io.BytesIO(content)
+    np.lib.format.read_magic(stream)
+    shape, _, dtype = np.lib.format.read_array_header_1_0(stream)
+    states.require(math.prod(shape) * dtype.itemsize <= len(content))
+    return np.load(io.BytesIO(content), allow_pickle=False)
+
+
+def _described(table: Table) -> dict[str, Any]:
+    return {
+        "columns": labels.encode_index(table.columns),
+        "categories": {k: labels.encode_index(names) for k, names in table.categories.items()},
+        "has_labels": table.has_labels,
+        "has_names": table.has_names,
+        "dropped": labels.encode(list(table.dropped.items())),
+    }

@@ -1,0 +1,165 @@
+"""A real JupyterLab on loopback, and a notebook in it driven through Chromium."""
+
+import json
+import os
+import secrets
+import socket
+import subprocess
+import sys
+import time
+import urllib.error
+import urllib.request
+from contextlib import contextmanager
+
+import nbformat
+
+KERNEL = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
+# JupyterLab's own noise on a machine with no network, or no news feed.
+NOT_OURS = (
+    "Failed to load resource",
+    "Failed to fetch",
+    "No active debugger",
+    "ResizeObserver loop",
+)
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def private_jupyter(folder):
+    """An environment whose Jupyter keeps to this folder, and draws off-screen cells too."""
+    env = os.environ | {"JUPYTER_TOKEN": secrets.token_hex(16)}
+    for name in (
+        "JUPYTER_CONFIG",
+        "JUPYTER_RUNTIME",
+        "JUPYTERLAB_SETTINGS",
+        "JUPYTERLAB_WORKSPACES",
+    ):
+        env[f"{name}_DIR"] = str(folder / f".{name.lower()}")
+    for name, values in {
+        "notebook-extension/tracker": {"windowingMode": "none"},
+        "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
+    }.items():
+        path = folder / f".jupyterlab_settings/@jupyterlab/{name}.jupyterlab-settings"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(values))
+    return env
+
+
+@contextmanager
+def serving(folder, command=None):
+    """Yields a function from a notebook's name to its address."""
+    env, port = private_jupyter(folder), free_port()
+    command = command or [sys.executable, "-m", "jupyterlab", "--ip=127.0.0.1", "--allow-root"]
+    flags = [
+        "--no-browser",
+        f"--port={port}",
+        "--ServerApp.port_retries=0",
+        "--expose-app-in-browser",
+    ]
+    flags.append("--LabApp.extension_manager=readonly")
+    base, token = f"http://127.0.0.1:{port}", f"token={env['JUPYTER_TOKEN']}"
+    with (folder / ".server.log").open("w") as log:
+        server = subprocess.Popen([*command, *flags], cwd=folder, env=env, stdout=log, stderr=log)
+    try:
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        for _ in range(600):
+            try:
+                direct.open(f"{base}/api/status?{token}", timeout=5)
+                break
+            except (urllib.error.URLError, ConnectionError):
+                assert server.poll() is None, (folder / ".server.log").read_text()
+                time.sleep(0.2)
+        yield lambda name: f"{base}/lab/tree/{name}?{token}" if name else f"{base}/?{token}"
+    finally:
+        server.terminate()
+        server.wait(60)
+
+
+def launch(playwright, executable):
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    return playwright.chromium.launch(executable_path=executable, args=[*quiet, "--disable-quic"])
+
+
+def write_notebook(path, cells):
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell) for cell in cells])
+    notebook.metadata["kernelspec"] = {"name": "python3", "display_name": "Python 3"}
+    nbformat.write(notebook, path)
+
+
+class Notebook:
+    def __init__(self, browser, address, width=1280):
+        self.page = browser.new_page(viewport={"width": width, "height": 1000})
+        self.page.set_default_timeout(60_000)
+        self.errors = []
+        self.page.on("pageerror", lambda error: self._note(str(error)))
+        self.page.on("console", lambda m: self._note(m.text) if m.type == "error" else None)
+        self.page.goto(address)
+        self.page.wait_for_function(f"{KERNEL}?.connectionStatus === 'connected'")
+        self.page.evaluate(
+            f"""{KERNEL}.iopubMessage.connect((_, message) => {{
+              if (message.header.msg_type === 'error') console.error(message.content.traceback.join('\\n'));
+            }})"""
+        )
+
+    def _note(self, text):
+        if not any(noise in text for noise in NOT_OURS):
+            self.errors.append(text)
+
+    def command(self, name, **arguments):
+        self.page.evaluate(
+            "([n, a]) => jupyterapp.commands.execute(n, a).then(() => null)", [name, arguments]
+        )
+
+    def run(self, code):
+        """Put code in the first cell and run it. Returns the view that it shows."""
+        self.page.evaluate(
+            """code => {
+              const notebook = jupyterapp.shell.currentWidget.content;
+              notebook.activeCellIndex = 0;
+              notebook.activeCell.model.sharedModel.setSource(code);
+            }""",
+            code,
+        )
+        self.command("notebook:run-cell")
+        self.check()
+        view = self.page.locator(".jp-OutputArea-output .eatlab").first
+        view.locator(".eatlab-html > *, .eatlab-plot canvas, [data-node]").locator(
+            "visible=true"
+        ).first.wait_for()
+        return view
+
+    def value(self, expression):
+        """An expression's value in the kernel, after all that the page has sent so far."""
+        for _ in range(2):
+            reply = self.page.evaluate(
+                f"""async code => (await {KERNEL}.requestExecute(
+                  {{code: '', user_expressions: {{value: code}}, store_history: false}}).done
+                ).content.user_expressions.value""",
+                f"__import__('IPython').display.JSON([{expression}])",
+            )
+        assert reply["status"] == "ok", reply
+        return reply["data"]["application/json"][0]
+
+    def at(self, canvas, x, y):
+        """The place on the page of a point in a plot."""
+        canvas.scroll_into_view_if_needed()
+        self.page.wait_for_function("canvas => canvas.toPixel", arg=canvas.element_handle())
+        px, py = canvas.evaluate("(canvas, [x, y]) => canvas.toPixel(x, y)", [x, y])
+        box = canvas.bounding_box()
+        return box["x"] + px, box["y"] + py
+
+    def drag(self, start, end):
+        self.page.mouse.move(*start)
+        self.page.mouse.down()
+        self.page.mouse.move(*end, steps=6)
+        self.page.mouse.up()
+
+    def check(self):
+        errors, self.errors = self.errors, []
+        assert not errors, "\n".join(errors)
+        for text in ("Error displaying widget", "javascript error"):
+            assert not self.page.locator(".jp-OutputArea-output").get_by_text(text).count()
