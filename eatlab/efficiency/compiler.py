@@ -29,11 +29,13 @@ class Programs:
     The last row of `matrix` is the cost, the last column is the right-hand side, and the corner
     is the constant. The first `n_mix` columns are the mix, with Σλ last; `lower` and `upper` bound
     the others. Unit i has `values[i]` at `cells`, the entries that differ between units.
+    A unit for which the measure divides by zero is not readable.
     """
 
     matrix: np.ndarray
     cells: tuple[np.ndarray, np.ndarray]
     values: np.ndarray
+    is_readable: np.ndarray
     n_equalities: int
     n_mix: int
     lower: np.ndarray
@@ -105,12 +107,14 @@ class _Template:
             values = flat @ self.slopes + matrix[cells]
         else:
             matrix, cells, values = self._read_each(flat)
-        matrix[cells] = np.nan_to_num(values[0])
-        moves = (values != values[0]).any(axis=0)
+        is_readable = np.isfinite(values).all(axis=1)
+        matrix[cells] = np.nan_to_num(values[is_readable.argmax()])
+        moves = (values[is_readable] != matrix[cells]).any(axis=0)
         return Programs(
             matrix,
             (cells[0][moves], cells[1][moves]),
             values[:, moves],
+            is_readable,
             self.n_equalities,
             self.n_mix,
             self.lower,

@@ -29,7 +29,7 @@ class Scaled:
 def scaled_groups(programs: Programs, technology: Technology, units: Units) -> Iterator[Scaled]:
     """Split the units by their sizes, and scale each group. Unreadable programs are left out."""
     sizes, magnitudes = _sizes(technology, units), np.abs(programs.values)
-    readable = np.flatnonzero(np.isfinite(magnitudes).all(axis=1))
+    readable = np.flatnonzero(programs.is_readable)
     if not len(readable):
         return
     # Right-hand sides follow the sizes. Directions, weights and prices may not.

@@ -182,6 +182,12 @@ class Scores:
                 f"{self.measure!r} is undefined for unit {quoted(unit)}, because all that it "
                 "would scale or divide by is zero. Use another measure, such as 'additive'."
             )
+        is_unbounded = self.status.iloc[row[0]] == "unbounded"
+        if is_unbounded and not technology.convex and technology.rts in ("crs", "ndrs"):
+            raise ValueError(
+                f"The score of unit {quoted(unit)} is unbounded, which a mixed-integer program "
+                "cannot show, since it needs a bound on λ. Use rts='vrs' or 'nirs', or DEA."
+            )
         kept = np.arange(len(technology.points))[slice(None) if points is None else points]
         if evaluation.left_out is not None:
             kept = kept[kept != evaluation.left_out[row[0]]]

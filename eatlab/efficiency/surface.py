@@ -110,22 +110,26 @@ class SurfaceEvaluation:
         lowest, highest = (np.array([values[end] for values in self.steps]) for end in (0, -1))
         with np.errstate(divide="ignore", invalid="ignore"):
             high = np.where(gx > 0, (x - lowest) / gx, np.inf).min(axis=1)
+            resolution = np.where(gx > 0, np.abs(x) / gx, np.inf).min(axis=1)
         # The first probe takes every input that moves to its highest cell, where f is largest.
         corner = self._corner(np.where(gx > 0, highest, x))
-        low = self._reach(corner, origin, step)
+        low = self._reaches(corner, origin, step).min(axis=1)
         rows = np.flatnonzero(gx.any(axis=1) & np.isfinite(low))
+        # `low` is exact. `passed` is the last probe that held, which rounding can put above it.
+        passed = low.copy()
         for probe in range(_MAX_PROBES):
-            margin = _ROUNDING * np.maximum(np.abs(low[rows]), 1e-3 * np.abs(high[rows]))
-            is_open = high[rows] - low[rows] > 2 * margin
+            margin = _ROUNDING * np.maximum(np.abs(passed[rows]), resolution[rows])
+            is_open = high[rows] - passed[rows] > 2 * margin
             rows, margin = rows[is_open], margin[is_open]
             if not len(rows):
                 break
             # Every third probe looks just past the best so far, which usually ends the search.
-            at = low[rows] + margin if probe % 3 == 2 else (low[rows] + high[rows]) / 2
-            inputs = x[rows] - at[:, None] * gx[rows]
-            found = self._corner(np.maximum(inputs, lowest))
-            reach = self._reach(found, origin[rows], step[rows])
-            high[rows] = np.where(reach < at, at, high[rows])
+            at = passed[rows] + margin if probe % 3 == 2 else (passed[rows] + high[rows]) / 2
+            found = self._corner(x[rows] - at[:, None] * gx[rows])
+            reaches = self._reaches(found, origin[rows], step[rows])
+            reach, holds = reaches.min(axis=1), reaches[:, len(self.steps) :].min(axis=1) >= at
+            high[rows] = np.where(holds, high[rows], at)
+            passed[rows] = np.maximum(np.where(holds, at, passed[rows]), reach)
             is_better = reach > low[rows]
             low[rows[is_better]], corner[rows[is_better]] = reach[is_better], found[is_better]
         return low, corner
@@ -137,10 +141,10 @@ class SurfaceEvaluation:
             corner[:, column] = values[np.maximum(cell, 0)]
         return np.hstack([corner, self.levels(corner)])
 
-    def _reach(self, corner: np.ndarray, origin: np.ndarray, step: np.ndarray) -> np.ndarray:
-        """How many steps each unit can take against its one reference point."""
+    def _reaches(self, corner: np.ndarray, origin: np.ndarray, step: np.ndarray) -> np.ndarray:
+        """How many steps each column allows a unit, against its one reference point."""
         is_output = np.arange(origin.shape[1]) >= len(self.steps)
         room = np.where(is_output, corner - origin, origin - corner)
         is_short = room < -_ROUNDING * np.abs(origin) * is_output
         with np.errstate(divide="ignore", invalid="ignore"):
-            return np.where(step > 0, room / step, np.where(is_short, -np.inf, np.inf)).min(axis=1)
+            return np.where(step > 0, room / step, np.where(is_short, -np.inf, np.inf))

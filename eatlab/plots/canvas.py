@@ -34,6 +34,8 @@ def axes(ax: Axes | None, size: tuple[float, float] = (7, 4.4)) -> Axes:
 
         ax = pyplot.figure(figsize=size, layout="constrained").add_subplot()
     ax.spines[["top", "right"]].set_visible(False)
+    for side in (ax.xaxis, ax.yaxis):
+        side.label.set_parse_math(False)
     return ax
 
 

@@ -22,7 +22,7 @@ def importance(
     reaches = values >= (-np.inf if threshold is None else threshold)
     bars = ax.barh(range(len(values)), values, color=np.where(reaches, palette.BLUE, "#b5b5b5"))
     ax.bar_label(bars, fmt="%.1f", padding=3, fontsize=8)
-    ax.set_yticks(range(len(values)), map(str, values.index))
+    ax.set_yticks(range(len(values)), map(str, values.index), parse_math=False)
     ax.set_ylim(len(values) - 0.4, -0.6)
     ax.margins(x=0.12)
     ax.set_xlabel(

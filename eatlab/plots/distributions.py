@@ -34,7 +34,7 @@ def ranking(scores: Scores, *, ax: Axes | None = None) -> Axes:
     ax = canvas.axes(ax, (6.4, 1.2 + 0.14 * len(rows) if is_named else 4.4))
     if is_named:
         ax.hlines(ranks, scores.efficient_value, values[rows], color="#b5b5b5", linewidth=1)
-        ax.set_yticks(ranks, unit_names(scores.sample, rows), fontsize=8)
+        ax.set_yticks(ranks, unit_names(scores.sample, rows), fontsize=8, parse_math=False)
     ax.plot(values[rows], ranks, "o" if is_named else "-", color=palette.BLUE, markersize=4)
     ax.axvline(scores.efficient_value, color=palette.GREY, linewidth=0.8)
     ax.set(xlabel=_score_label(scores), ylabel="" if is_named else "Rank", ylim=(len(rows) + 1, 0))

@@ -25,7 +25,7 @@ def render(scene: Scene, ax: Axes | None = None, names: bool = True) -> Axes:
     for side, axis in ((ax.xaxis, scene.x), (ax.yaxis, scene.y)):
         side.set_label_text(axis.label)
         if axis.categories:
-            side.set_ticks(range(len(axis.categories)), axis.categories)
+            side.set_ticks(range(len(axis.categories)), axis.categories, parse_math=False)
         else:
             canvas.plain_numbers(side)
     ax.set(xlim=(scene.x.low, scene.x.high), ylim=(scene.y.low, scene.y.high))

@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+import shutil
 import socket
 import subprocess
 import sys
@@ -79,6 +80,11 @@ def serving(folder, command=None):
         server.wait(60)
 
 
+def find_chromium():
+    names = (os.environ.get("EATLAB_CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    return next(filter(None, map(shutil.which, names)), None)
+
+
 def launch(playwright, executable):
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
     return playwright.chromium.launch(executable_path=executable, args=[*quiet, "--disable-quic"])
@@ -101,7 +107,8 @@ class Notebook:
         self.page.wait_for_function(f"{KERNEL}?.connectionStatus === 'connected'")
         self.page.evaluate(
             f"""{KERNEL}.iopubMessage.connect((_, message) => {{
-              if (message.header.msg_type === 'error') console.error(message.content.traceback.join('\\n'));
+              if (message.header.msg_type !== 'error') return;
+              console.error(message.content.traceback.join('\\n'));
             }})"""
         )
 

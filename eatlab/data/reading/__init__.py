@@ -16,7 +16,7 @@ from eatlab.data.reading import totals as total_rows
 from eatlab.data.reading.layout import find_layout
 from eatlab.data.text import listed
 
-_MARKER = re.compile(r"^[(\[{]\s*(I|O|OBad)\s*[)\]}]\s*(.+)$|^(.+?)\s*\((I|O|OBad)\)$", re.I)
+_MARKER = re.compile(r"^[(（\[{]\s*(I|O|OBad)\s*[)）\]}]\s*(.+)$|^(.+?)\s*\((I|O|OBad)\)$", re.I)
 _ROLES = {"i": "inputs", "o": "outputs", "obad": "bads"}
 
 
@@ -71,18 +71,18 @@ def read_table(
     names, roles = _names_and_roles(layout.names)
     marked = {name for members in roles.values() for name in members}
 
-    head = pd.DataFrame(source.head[layout.start :], dtype=object).reindex(columns=list(names))
-    head = head.set_axis(list(names.values()), axis=1)
+    cells = [[row[k] if k < len(row) else "" for k in names] for row in source.head[layout.start :]]
+    head = pd.DataFrame(cells, columns=list(names.values()), dtype=object)
     as_typed = labels.text_columns(head, label, marked)
     known = decimal or numbers.decimal_of(
         head.drop(columns=as_typed), source.usual_decimal, is_all=False
     )
     body = source.body(layout, names, as_typed, known)
 
-    dropped = dict(layout.skipped)
-    body = labels.without_notes(body)
-    cells = body.drop(columns=as_typed)
-    decimal = decimal or numbers.decimal_of(cells, source.usual_decimal, is_all=True, known=known)
+    body, remarks = labels.without_notes(body)
+    dropped = layout.skipped | remarks
+    typed = body.drop(columns=as_typed)
+    decimal = decimal or numbers.decimal_of(typed, source.usual_decimal, is_all=True, known=known)
     frame = pd.DataFrame(
         {
             name: labels.as_text(body[name])
@@ -92,7 +92,7 @@ def read_table(
         }
     )
     frame, sums = total_rows.without_totals(frame, as_typed, totals)
-    frame = labels.indexed(frame, as_typed)
+    frame = labels.indexed(numbers.with_integers(frame), as_typed)
     if (sums and totals is None) or dropped:
         warnings.warn(
             f"Left out as no unit: {listed(dropped | sums)}. See attrs['dropped'].", stacklevel=2

@@ -19,6 +19,7 @@ _NAMES_A_UNIT = re.compile(
     r"firm|site|school|bank|branch|farm|hospital|store|hotel|department|sale|rownames|index|unnamed: 0",
     re.I,
 )
+_RULED = re.compile(r"[-–—=_`\s]+")
 _NOTE = re.compile(
     r"(sources?|notes?|quelle|fuente|generated|exported|printed|page \d)\b|[*#†©]", re.I
 )
@@ -36,25 +37,23 @@ def text_columns(head: pd.DataFrame, label: Any, marked: Collection[str]) -> lis
     """The columns to keep as typed: the labels, and codes such as 007."""
     if label is not None and label is not False:
         return _given(label, head.columns)
-    free = [name for name in head.columns if name not in marked]
-    worded = [name for name in free if not is_mostly_numbers(head[name])]
     first = head.columns[0]
-    if label is False or first not in free or head.shape[1] < 2:
-        return []
-    cells = head[first].map(text_of)
-    is_code = cells.str.fullmatch(r"0\d+").any() and not cells.str.contains(r"\d[.,]\d").any()
-    if first in worded or is_code or marked or (_NAMES_A_UNIT.fullmatch(first) and not worded):
-        return [first]
-    return (
-        worded[:1]
-        if worded and (worded[0] == head.columns[1] or _is_unique(head[worded[0]]))
-        else [first] * bool(_NAMES_A_UNIT.fullmatch(first))
-    )
+    free = [name for name in head.columns if name not in marked and label is not False]
+    worded = [name for name in free if not is_mostly_numbers(head[name])]
+    if first in free and head.shape[1] > 1:
+        cells = head[first].map(text_of)
+        is_code = cells.str.fullmatch(r"0\d+").any() and not cells.str.contains(r"[.,]").any()
+        # Beside marked columns, an unmarked first one can only be the names.
+        if first in worded or is_code or (marked and not worded):
+            return [first]
+    named = [name for name in worded if _is_unique(head[name])] or [first] * bool(first in free and _NAMES_A_UNIT.fullmatch(first))
+    return named[:1]
 
 
 def _is_unique(column: pd.Series) -> bool:
     texts = column.map(text_of)
-    return bool(texts[texts != ""].is_unique)
+    names = texts[texts != ""]
+    return bool(names.is_unique and 2 * len(names) > len(texts) - 10)
 
 
 def as_text(column: pd.Series) -> pd.Series:
@@ -62,23 +61,24 @@ def as_text(column: pd.Series) -> pd.Series:
     return pd.Series(cells, column.index, object)
 
 
-def without_notes(body: pd.DataFrame) -> pd.DataFrame:
-    """Leave out empty rows, and the remarks under the table."""
+def without_notes(body: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
+    """Leave out empty rows and footnotes. Also returns the remarks that might have been units."""
     numeric = body.select_dtypes("number")
     suspects = body[numeric.isna().all(axis=1)] if numeric.shape[1] else body
     counts = suspects.map(lambda cell: not is_blank(cell)).sum(axis=1)
+    # A row of dashes, with no name, is a ruled line.
+    counts[suspects.map(lambda cell: is_blank(cell) or bool(_RULED.fullmatch(str(cell)))).all(axis=1)] = 0
     is_kept = pd.Series(True, body.index)
     is_kept[counts.index[counts == 0]] = False
-    if body.shape[1] > 1:
-        sparse = counts.index[counts <= 1]
-        last = body.index.difference(sparse).max()
-        is_note = False
-        for row in sparse[sparse > last]:
-            text = "".join(map(text_of, body.loc[row]))
-            # After a blank row it is a remark. Straight under the table it may be a unit.
-            is_note |= not text or bool(_NOTE.match(text))
-            is_kept[row] = not is_note
-    return body if is_kept.all() else body[is_kept]
+    remarks, sparse, is_note = {}, counts.index[counts <= 1], False
+    for row in sparse[sparse > body.index.difference(sparse).max()] if body.shape[1] > 1 else ():
+        text = "".join(map(text_of, body.loc[row])) if counts[row] else ""
+        # After a blank row it is a remark. Straight under the table it may be a unit.
+        is_note |= not text or bool(_NOTE.match(text))
+        is_kept[row] = bool(text) and not is_note
+        if text and is_note and not _NOTE.match(text):
+            remarks[text] = "a remark under the table"
+    return body if is_kept.all() else body[is_kept], remarks
 
 
 def indexed(frame: pd.DataFrame, keys: list[str]) -> pd.DataFrame:

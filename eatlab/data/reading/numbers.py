@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+import unicodedata
 from typing import Any
 
 import numpy as np
@@ -47,13 +48,16 @@ def parse(cell: Any, decimal: str) -> float | None:
         )
     if is_placeholder(cell):
         return math.nan
+    # Normalising turns full-width digits and no-break spaces into plain ones, but also m² into m2.
+    if not cell.isascii() and not any(unicodedata.category(letter) == "No" for letter in cell):
+        cell = unicodedata.normalize("NFKC", cell)
     wrapped = _WRAPPED.fullmatch(cell.strip().lstrip("'")) if len(cell) < 100 else None
     digits = wrapped and _PATTERNS[decimal].fullmatch(wrapped[4])
     if not wrapped or not digits:
         return None
     bracket, sign, late_sign, _, exponent, percent, trailing_sign = wrapped.groups()
     power = int(exponent[1:] if exponent else 0) - 2 * bool(percent)
-    value = float(f"0{re.sub(r'[^0-9]', '', digits[1])}.{digits[2] or 0}e{power}")
+    value = float(f"0{''.join(filter(str.isdecimal, digits[1]))}.{digits[2] or 0}e{power}")
     return -value if bracket or late_sign or trailing_sign or sign not in (None, "+") else value
 
 
@@ -78,7 +82,7 @@ def decimal_of(
         for row, cell in column.dropna().drop_duplicates().items():
             if (
                 not isinstance(cell, str)
-                or not ("," in cell or "." in cell)
+                or not re.search("[.,．，]", cell)
                 or is_placeholder(cell)
             ):
                 continue
@@ -119,8 +123,11 @@ def converted(column: pd.Series, decimal: str | None) -> pd.Series:
             cell if (value := parse(cell, decimal or ".")) is None else value for cell in cells
         ]
         column = pd.Series(np.array([*values, np.nan], object)[codes], column.index).infer_objects()
-    # A workbook has only floats, so whole numbers are made integers from every kind of file.
-    is_whole = types.is_float_dtype(column) and bool(
-        ((column % 1 == 0) & (column.abs() < 2**53)).all()
-    )
-    return column.astype(np.int64) if is_whole else column
+    return column
+
+
+def with_integers(frame: pd.DataFrame) -> pd.DataFrame:
+    """A workbook has only floats, so whole numbers are made integers from every kind of file."""
+    floats = frame.select_dtypes(float)
+    is_whole = ((floats.round() == floats) & (floats.abs() < 2**53)).all()
+    return frame.astype(dict.fromkeys(floats.columns[is_whole], np.int64))

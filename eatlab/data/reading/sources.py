@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import IO, Any
 
 import pandas as pd
+from bs4 import UnicodeDammit
 
 from eatlab.data import settings
 from eatlab.data.reading.layout import Layout, is_blank, letter
@@ -25,20 +26,10 @@ MAX_FILE_BYTES = 200 * 2**20
 MAX_UNPACKED_BYTES = 600 * 2**20
 MAX_COLUMNS = 2000
 HEAD_ROWS = 100
-# With the Central European and Turkish pages allowed too, a short "España" comes out as "Espańa".
-_ENCODINGS = [
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "utf-16-le",
-    "utf-16-be",
-    "cp1252",
-    "cp1251",
-    "cp1253",
-    "cp932",
-    "gb18030",
-    "cp949",
-]
+# Tried in order, after any byte-order mark. Decoders that guess from letter frequencies misread
+# short files: charset-normalizer and chardet both garble some "España" or "Zürich".
+_ENCODINGS = ["utf-8", "windows-1252"]
+_RESAVE = "Save it as CSV UTF-8 or xlsx, or name its encoding, as in encoding='cp1251'."
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -88,21 +79,12 @@ def _check_shape(rows: int, columns: int) -> None:
 
 
 def _decoded(content: bytes, encoding: str | None) -> str:
-    import chardet
-
+    if encoding is None:
+        return UnicodeDammit(content, user_encodings=_ENCODINGS).unicode_markup or ""
     try:
-        found = (
-            encoding
-            or chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content) or 1)[
-                "encoding"
-            ]
-        )
-        return content.decode(found or "utf-8")
+        return content.decode(encoding)
     except (UnicodeError, LookupError) as error:
-        raise ValueError(
-            f"The file could not be read as text ({error}). Save it as CSV, xlsx, xls or ods, or "
-            "name its encoding, as in encoding='cp1250'."
-        ) from error
+        raise ValueError(f"The file is not {encoding!r} text ({error}). {_RESAVE}") from error
 
 
 class Text:
@@ -113,7 +95,7 @@ class Text:
     def __init__(self, text: str, sep: str | None) -> None:
         text = text.removeprefix("\ufeff").rstrip("\x1a\x00")
         if "\x00" in text or text.lstrip()[:5].lower() in ("<html", "<?xml", "<!doc", "%pdf-"):
-            raise ValueError("This file is not a table of cells. Save it as CSV, xlsx, xls or ods.")
+            raise ValueError(f"This file is not a table of cells. {_RESAVE}")
         self.text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
         if hint := re.match(r'"?sep=(.)"?.*', self.text, re.I):
             # An empty line stays in its place, so that rows keep their numbers.
@@ -145,7 +127,8 @@ class Text:
         lines = [line for line in self.text[:20_000].split("\n")[:25] if line.strip()]
         sample = "\n".join(lines[:-1] if len(self.text) > 20_000 and len(lines) > 2 else lines)
         # Spaces part cells only in a file with nothing better, since names have them too.
-        marks = [mark for mark in ",;\t|" if sum(mark in line for line in lines) * 2 >= len(lines)]
+        half = max(len(lines) / 2, 1)
+        marks = [mark for mark in ",;\t|" if sum(mark in line for line in lines) >= half]
         if len(marks) <= 1:
             return marks[0] if marks else " "
         dialect = clevercsv.Sniffer().sniff(sample, marks)
@@ -214,7 +197,7 @@ class Sheet:
                 names = [settings.choice("sheet", sheet, names)]
             grids = {}
             for name in names:
-                grid = book.get_sheet_by_name(name)
+                grid = book.get_sheet_by_name(name, load_merged_cells=False)
                 _check_shape(*(end + 1 for end in grid.end or (0, 0)))
                 grids[name] = grid.to_python(skip_empty_area=False)
         except (

@@ -13,7 +13,6 @@ function make(parent, tag, attributes = {}, text = "") {
 
 function render({ model, el }) {
   el.classList.add("eatlab-graph", "mathjax_ignore", "tex2jax_ignore");
-  el.dataset.lmSuppressShortcuts = "true";
   el.innerHTML = `<div class="head"><div class="legend"></div><span class="eatlab-tools">
       <button data-tool="in" aria-label="Zoom in" title="Zoom in (Ctrl + wheel)">+</button>
       <button data-tool="out" aria-label="Zoom out" title="Zoom out">−</button>

@@ -8,7 +8,6 @@ const format = new Intl.NumberFormat("en", { maximumSignificantDigits: 6 }).form
 
 function render({ model, el }) {
   el.classList.add("eatlab-plot", "mathjax_ignore", "tex2jax_ignore");
-  el.dataset.lmSuppressShortcuts = "true";
   el.innerHTML = `<div class="head"><div class="legend"></div><span class="eatlab-tools">
       <button data-zoom="0.5" aria-label="Zoom in" title="Zoom in, or drag a box on the plot">+</button>
       <button data-zoom="2" aria-label="Zoom out" title="Zoom out">−</button>

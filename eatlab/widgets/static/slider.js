@@ -10,7 +10,6 @@ const ICONS = {
 
 function render({ model, el }) {
   el.classList.add("eatlab-slider", "mathjax_ignore", "tex2jax_ignore");
-  el.dataset.lmSuppressShortcuts = "true";
   el.innerHTML = `<span class="buttons"></span>
     <span class="track"><input type="range"><span class="mark"></span></span><output></output>`;
   const [buttons, input, mark, caption] = [".buttons", "input", ".mark", "output"].map((selector) =>

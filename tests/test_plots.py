@@ -1,0 +1,70 @@
+"""The static figures draw the model's numbers, and users' names as typed."""
+
+import io
+import itertools
+
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+from numpy.testing import assert_allclose
+
+import eatlab as el
+from eatlab import plots
+
+
+@pytest.fixture
+def ax():
+    return Figure((7, 4.5), layout="constrained").add_subplot()
+
+
+@pytest.fixture(scope="module")
+def tree(libraries):
+    return el.EAT().fit(*libraries)
+
+
+def names_on(ax):
+    ax.figure.draw_without_rendering()
+    boxes = {text.get_text(): Text.get_window_extent(text) for text in ax.texts}
+    assert not any(a.overlaps(b) for a, b in itertools.combinations(boxes.values(), 2))
+    return set(boxes)
+
+
+def test_the_frontier_is_the_prediction_and_no_names_collide(ax, tree, libraries):
+    assert plots.frontier(tree, beside=["FDH", "DEA"], ax=ax) is ax
+    for line, model in zip(ax.lines, (tree, el.FDH().fit(*libraries), el.DEA().fit(*libraries)), strict=True):
+        x = np.linspace(53.5, 1450.5, 50)
+        assert_allclose(np.interp(x, *line.get_data()), model.predict(x).iloc[:, 0])
+    assert {"Tokyo", "Aichi", "Hiroshima", "Kanagawa"} <= names_on(ax)
+
+
+def test_scores_by_leaf_names_the_right_units(ax, tree):
+    scores = tree.efficiency()
+    scores.plot(ax=ax, lower=8)
+    assert names_on(ax) == set(scores.score.index[(scores.score == 1) | (scores.score >= 8)])
+    means = scores.score.groupby(tree.apply(tree.X_)).mean()
+    assert_allclose(ax.containers[0].lines[0].get_ydata().astype(float), means)
+
+
+def test_curves_and_bars(tree, schools):
+    forest, axes = el.RFEAT(9).fit(schools.X, schools.Y), Figure().subplots(4)
+    assert_allclose(plots.out_of_bag(forest, ax=axes[0]).lines[0].get_ydata(), forest.oob_curve_)
+    bars = plots.importance(forest, threshold=5, ax=axes[1]).patches
+    assert_allclose([bar.get_width() for bar in bars], forest.importance())
+    assert_allclose(plots.pruning(tree, ax=axes[2]).lines[0].get_ydata(), tree.pruning_["training_error"])
+    x, density = plots.densities({"tree": tree.efficiency()}, ax=axes[3]).lines[0].get_data()
+    assert x.min() == 1
+    assert np.trapezoid(density, x) == pytest.approx(1, abs=0.01)
+
+
+def test_names_with_markup_stay_text(schools):
+    odd = r"_$\frac{ & <b> $"
+    X, Y = schools.X.iloc[:, :2].set_axis([odd, "é"], axis=1), schools.Y.set_axis([odd + "y", "a", "b"], axis=1)
+    X.index = Y.index = [f"${k}^$" for k in X.index]
+    tree = el.EAT().fit(X, Y)
+    scores = tree.efficiency()
+    drawings = [plots.frontier, plots.boxes, plots.tree, plots.importance]
+    for draw, subject in [*zip(drawings, [tree] * 4, strict=True), (plots.ranking, scores), (plots.densities, {odd: scores})]:
+        ax = draw(subject, ax=Figure().add_subplot())
+        ax.figure.savefig(io.BytesIO(), format="svg")
+        assert any("$" in text.get_text() for text in ax.figure.findobj(Text))

@@ -1,0 +1,117 @@
+"""Saved models open whole, today and in every later release."""
+
+import io
+import json
+import os
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from sklearn.model_selection import KFold
+
+import eatlab as el
+from tests.sources import REFERENCE
+
+SAVED = sorted((REFERENCE.parent / "saved").glob("v*/*.eatlab"))
+MODELS = [el.EAT(cv=KFold(3)), el.CEAT(max_leaves=4), el.RFEAT(4, envelop=True), el.EATBoost(), el.EATBoost(3), el.FDH(), el.DEA("crs")]
+
+
+@pytest.fixture
+def saved(tmp_path, schools):
+    return el.save(el.EAT().fit(schools.X, schools.Y), tmp_path / "tree.eatlab")
+
+
+def rewritten(path, name, change):
+    with zipfile.ZipFile(path) as archive:
+        members = {member: archive.read(member) for member in archive.namelist()}
+    with zipfile.ZipFile(path, "w") as archive:
+        for member, content in members.items():
+            archive.writestr(member, change(content) if member == name else content)
+    return path
+
+
+@pytest.mark.parametrize("model", MODELS, ids=repr)
+def test_a_model_comes_back_whole(model, schools, tmp_path):
+    model.fit(schools.X, schools.Y)
+    loaded = el.load(el.save(model, tmp_path / "model"))
+    assert type(loaded) is type(model)
+    assert loaded.efficiency(measure="radial_input").targets.equals(model.efficiency(measure="radial_input").targets)
+    if isinstance(model, el.EAT):
+        assert loaded.pruning_.equals(model.pruning_)
+        assert loaded.at(4).candidates(2).equals(model.at(4).candidates(2))
+        assert loaded.fit(schools.X, schools.Y).nodes_.equals(model.nodes_)
+    elif hasattr(model, "tree"):
+        assert loaded.tree(2).nodes_.equals(model.tree(2).nodes_)
+
+
+@pytest.mark.parametrize(
+    "index",
+    [
+        pd.Index(["NA", "007", "é"], name="code"),
+        pd.Index([1, "1", (2, None)], tupleize_cols=False),
+        pd.Index([0.5, np.nan, np.inf]),
+        pd.MultiIndex.from_arrays([list("aab"), [2020, 2021, 2020]], names=["firm", None]),
+        pd.date_range("2020-01-01", periods=3, tz="Europe/Madrid"),
+        pd.period_range("2020Q1", periods=3, freq="Q"),
+        pd.CategoricalIndex(list("bab")),
+    ],
+    ids=lambda index: type(index).__name__,
+)
+def test_labels_and_categories_keep_their_types(index, tmp_path):
+    X = pd.DataFrame({"band": pd.cut([1, 5, 9], [0, 3, 6, 10]), 2020: [1.0, 2, 3]}, index)
+    loaded = el.load(el.save(el.EAT(1).fit(X, [1, 2, 3]), tmp_path / "model"))
+    pd.testing.assert_frame_equal(loaded.X_, X, check_freq=False)
+
+
+@pytest.mark.parametrize("path", SAVED, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_files_of_earlier_releases_open(path):
+    """Never change or regenerate the files under tests/saved. A new format adds a folder."""
+    model, expected = el.load(path), json.loads(path.with_name("expected.json").read_text())[path.stem]
+    scores = model.efficiency(measure="directional")
+    assert type(model).__name__ == path.stem.split("-")[0]
+    assert list(scores.score.index) == expected["units"]
+    assert_allclose(scores.score, expected["scores"], atol=1e-9)
+    if "full_tree" in expected:
+        assert str(model.at(len(model.pruning_))) == expected["full_tree"]
+    if "importance" in expected:
+        assert model.importance().to_dict() == pytest.approx(expected["importance"])
+
+
+def test_every_estimator_has_a_saved_file():
+    assert {path.stem.split("-")[0] for path in SAVED} == {model.label.split()[0] for model in MODELS}
+
+
+def test_truncated_foreign_and_newer_files(saved, tmp_path):
+    whole = saved.read_bytes()
+    el.export(el.load(saved), tmp_path / "nodes.xlsx")
+    for content in (b"", whole[:-30], whole[: len(whole) // 2], b"\x80\x04K\x01.", (tmp_path / "nodes.xlsx").read_bytes()):
+        (tmp_path / "bad").write_bytes(content)
+        with pytest.raises(ValueError, match="not an eatlab model, or is damaged"):
+            el.load(tmp_path / "bad")
+    rewritten(saved, "model.json", lambda text: text.replace(b'"version": 1', b'"version": 2'))
+    with pytest.raises(ValueError, match="newer eatlab"):
+        el.load(saved)
+
+
+@pytest.mark.parametrize("name", ["left", "input", "parent", "members", "stop"])
+def test_arrays_that_do_not_fit_are_refused(saved, name):
+    def shifted(content):
+        np.save(stream := io.BytesIO(), np.load(io.BytesIO(content)) + 1000)
+        return stream.getvalue()
+
+    with pytest.raises(ValueError, match="do not fit together"):
+        el.load(rewritten(saved, f"{name}.npy", shifted))
+
+
+def test_an_interrupted_save_leaves_the_old_file(saved, monkeypatch):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    before = saved.read_bytes()
+    monkeypatch.setattr(os, "fsync", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        el.save(el.FDH().fit([1], [1]), saved)
+    assert saved.read_bytes() == before
+    assert list(saved.parent.iterdir()) == [saved]
