@@ -88,6 +88,7 @@ def awkward_trees():
 @pytest.mark.parametrize("tree", list(awkward_trees()), ids=["one row", "flat", "mixed", "categories", "panel"])
 def test_every_state_of_an_awkward_tree_draws(tree):
     explorer, scores = tree.explore(), tree.efficiency().explore()
+    explorer.graph.shows_data = True
     for step in range(explorer.n_steps + 1):
         explorer.step, explorer.row = step, step % len(tree.X_)
         for explorer.tab in ("split", "pruning", "frontier"):  # noqa: B020
@@ -183,7 +184,7 @@ def test_large_trees_fold_and_large_data_is_thinned():
     tree = el.EAT(max_leaves=200).fit(data.X, data.Y)
     graph = widgets.TreeGraph(tree)
     shown = json.loads(graph.canvas.graph)["nodes"]
-    assert len(shown) <= 31
+    assert len(shown) <= 15
     assert sum(node["hidden"] or not node["input"] for node in shown) == 200
     graph.node_id = 399
     assert 399 in graph.graph
@@ -260,6 +261,10 @@ def test_the_sandbox_edits_a_copy(libraries):
     box = widgets.Sandbox()
     box.models, box.shape, box.n = ["CART", "truth"], "steps", 12
     assert_allclose(box.points, el.simulate.one_input(12, "steps").frame)
+    assert box.errors["CART"] > 0
+    before = box.points
+    box.shake()
+    assert (box.points != before).sum().tolist() == [0, 1]
     assert not box.problem
 
 

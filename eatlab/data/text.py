@@ -18,11 +18,11 @@ def number(value: Any, digits: int = 6, *, compact: bool = False) -> str:
         return str(value)
     if math.isinf(value):
         return "∞" if value > 0 else "−∞"
-    if 1e4 <= abs(value) < (1e7 if compact else 1e10):
+    if 1e4 <= abs(value) < (1e6 if compact else 1e10):
         decimals = max(0, digits - len(str(int(abs(value)))))
         text = f"{value:,.{decimals}f}"
         return text.rstrip("0").rstrip(".") if decimals else text
-    if 1e7 <= abs(value) < 1e15:
+    if 1e6 <= abs(value) < 1e15:
         size, word = next(pair for pair in _LARGE if abs(value) >= pair[0])
         return f"{value / size:.{max(digits, 3)}g} {word}"
     return f"{float(f'{value:.{digits}g}') + 0.0:.{max(digits, 4)}g}"

@@ -56,6 +56,8 @@ def solve(
 
 def largest_output(technology: Technology, inputs: np.ndarray) -> np.ndarray:
     """The most of a single output that these inputs allow, and NaN where they allow none."""
+    if not technology.convex and technology.rts == "vrs":
+        return technology.highest_within(inputs)
     scale = column_scale(technology.points)
     data = np.column_stack([inputs, np.full(len(inputs), scale[-1])])
     upwards, none_fixed = data * (technology.signs < 0), np.zeros(technology.n_inputs, bool)

@@ -252,7 +252,8 @@ class Scores:
     def describe(self) -> pd.Series:
         """The usual summary of the scores, and how many units are efficient or unscored."""
         summary = self.score.describe()
-        summary["efficient"], summary["unscored"] = self.efficient.sum(), self.score.isna().sum()
+        for flags in (self.efficient, self.weakly_efficient, self.score.isna().rename("unscored")):
+            summary[flags.name] = flags.sum()
         return summary.rename(self.measure)
 
     def plot(self, *, ax: Axes | None = None, **options: Any) -> Axes:

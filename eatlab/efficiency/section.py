@@ -19,6 +19,11 @@ class Section(NamedTuple):
     y: np.ndarray
     is_stepped: bool
 
+    def at(self, x: np.ndarray) -> np.ndarray:
+        if self.is_stepped:
+            return self.y[np.maximum(np.searchsorted(self.x, x, side="right") - 1, 0)]
+        return np.interp(x, self.x, self.y)
+
 
 def along(column: int, values: np.ndarray, held: np.ndarray) -> np.ndarray:
     """Rows of inputs in which one column varies."""

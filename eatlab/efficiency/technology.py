@@ -99,6 +99,20 @@ class Technology:
             )
         return dominators
 
+    @cached_property
+    def _by_falling_output(self) -> np.ndarray:
+        points = self.points[self.undominated]
+        return np.ascontiguousarray(points[np.argsort(-points[:, -1], kind="stable")])
+
+    def highest_within(self, inputs: np.ndarray) -> np.ndarray:
+        """FDH's prediction of a single output: the most among points that use no more input."""
+        levels = np.full(len(inputs), np.nan)
+        inputs = np.require(inputs, float, "CW")
+        for start in range(0, len(inputs), _PRUNING_BLOCK):
+            rows = slice(start, start + _PRUNING_BLOCK)
+            _first_within(self._by_falling_output, inputs[rows], levels[rows])
+        return levels
+
     def rescaled(self, divisors: np.ndarray) -> Technology:
         trade_offs = None if self.trade_offs is None else self.trade_offs / divisors
         return replace(self, points=self.points / divisors, trade_offs=trade_offs)
@@ -120,6 +134,18 @@ def column_scale(values: np.ndarray) -> np.ndarray:
     """Each column's largest absolute value, and 1 for a column of zeros."""
     scale = np.abs(values).max(axis=0, initial=0)
     return np.where(scale > 0, scale, 1.0)
+
+
+@kernel
+def _first_within(points: np.ndarray, inputs: np.ndarray, levels: np.ndarray) -> None:
+    for i in range(len(inputs)):
+        for j in range(len(points)):
+            beyond = False
+            for k in range(inputs.shape[1]):
+                beyond |= points[j, k] > inputs[i, k]
+            if not beyond:
+                levels[i] = points[j, -1]
+                break
 
 
 @kernel

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Mapping
 from typing import Any
 
@@ -17,6 +18,7 @@ from eatlab.plots import canvas, palette
 from eatlab.trees.eat import EAT
 from eatlab.trees.graph import folded_graph
 
+_LARGE = re.compile(r" ([mbt])\w+")
 _MAX_LINE = 24
 _MAX_LEVELS = 3
 _LEAVES_UNFOLDED = 16
@@ -31,7 +33,7 @@ def input_colors(tree: EAT) -> dict[Hashable, str]:
 
 def default_depth(n_leaves: int) -> int | None:
     """How deep a tree is shown at first."""
-    return None if n_leaves <= _LEAVES_UNFOLDED else 4
+    return None if n_leaves <= _LEAVES_UNFOLDED else 3
 
 
 def shortened(text: Any, limit: int = _MAX_LINE) -> str:
@@ -41,10 +43,9 @@ def shortened(text: Any, limit: int = _MAX_LINE) -> str:
 
 def node_lines(node: Mapping[str, Any]) -> list[str]:
     """The text in a node: id and size, error, then levels."""
-    is_alone = len(node["y"]) == 1
-    levels = [
-        number(level, 4 if is_alone else 3, compact=not is_alone) for level in node["y"].values()
-    ]
+    levels = [number(level, 4) for level in node["y"].values()]
+    if len(levels) > 1:
+        levels = [_LARGE.sub(lambda word: word[1].upper(), number(y, 3, compact=True)) for y in node["y"].values()]
     more = " …" if len(levels) > _MAX_LEVELS else ""
     return [
         f"#{node['id']}  n = {node['n']:,}",
@@ -62,7 +63,7 @@ def tree(model: EAT, *, depth: int | None = None, ax: Axes | None = None) -> Axe
     """The tree, with "less" to the left. Inner nodes are coloured by their input.
 
     Branches below `depth` are folded, and show how many leaves they hide. A tree of more than 16
-    leaves is folded at depth 4 by default.
+    leaves is folded at depth 3 by default.
     """
     units, depth = model.fitted_units(), settings.limit("depth", depth, 0)
     depth = default_depth(model.n_leaves_) if depth is None else depth

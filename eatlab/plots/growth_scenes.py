@@ -13,6 +13,7 @@ from eatlab.plots.viewpoint import Viewpoint
 from eatlab.trees.eat import CEAT, EAT
 
 _MAX_TICKS = 200
+_BOXES_AT_FIRST = 8192
 
 
 class GrowthScenes:
@@ -74,7 +75,7 @@ class GrowthScenes:
 
     def _boxes_up_to(self, step: int) -> Mark:
         """A right child keeps its parent's level, so each step paints only the left one."""
-        horizon = min(max(256, 1 << step.bit_length()), self.growth.n_leaves)
+        horizon = min(max(_BOXES_AT_FIRST, 1 << step.bit_length()), self.growth.n_leaves)
         if horizon not in self._boxes:
             nodes = np.append(0, np.arange(1, 2 * horizon - 1, 2))
             nodes = nodes[

@@ -10,6 +10,7 @@ from eatlab.plots import palette
 from eatlab.plots.scene import Mark, Scene, axis_of, padded, thinned
 from eatlab.plots.viewpoint import Viewpoint
 from eatlab.trees.candidates import Curve
+from eatlab.trees.eat import EAT
 from eatlab.trees.growth import Growth
 
 _MAX_MEMBERS = 500
@@ -81,7 +82,7 @@ class SplitScenes:
                     dashes=palette.DASHED,
                     label="Right level",
                 ),
-                Mark("rule", [threshold], color=palette.SELECTED, label="Threshold (drag it)"),
+                Mark("rule", [threshold], color=palette.SELECTED, label="Threshold"),
             ]
         n = len(self.members)
         thinning = f"{len(rows):,} of the node's {n:,} units are drawn, with all that set a level."
@@ -124,3 +125,19 @@ class SplitScenes:
         return marks + [Mark("dots", x, curve.error[cuts], width=2.2, is_still=True)] * (
             len(cuts) < 80
         )
+
+
+def thumbnail(tree: EAT, node: int, is_split: bool) -> dict[str, list]:
+    """A node's units and levels in the unit square: the first output against the input split."""
+    growth, router = tree.growth_, tree.growth_.router
+    column, rows = router.input[node if is_split else max(growth.parent[node], 0)], growth.rows(node)
+    dots = np.column_stack([tree.sample_.inputs.values[rows, column], tree.sample_.outputs.values[rows, 0]])
+    top = router.level[node, 0]
+    low, high = dots.min(axis=0), np.array([dots[:, 0].max(), top])
+    levels = [(low[0], top), (high[0], top)]
+    if is_split:
+        cut, left = router.threshold[node], router.level[router.left[node], 0]
+        levels[:1] = (low[0], left), (cut, left), (cut, top)
+    parts = {"dots": dots[thinned(len(dots), 60)], "levels": np.array(levels)}
+    span = np.where(high > low, high - low, 1)
+    return {name: ((points - low) / span).round(3).tolist() for name, points in parts.items()}

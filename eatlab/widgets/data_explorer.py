@@ -35,7 +35,7 @@ _MODELS = {
     "DEA": "DEA",
 }
 _SETTINGS: dict[str, tuple[str, list[Any]]] = {
-    "num_stop": ("Split above", [1, 2, 3, 5, 7, 10, 20, 50]),
+    "num_stop": ("Stop at (units)", [1, 2, 3, 5, 7, 10, 20, 50]),
     "growth": ("Growth", ["best-first", "depth-first"]),
     "rts": ("Returns to scale", ["vrs", "crs", "nirs", "ndrs"]),
     "envelop": ("Envelop", [False, True]),
@@ -93,7 +93,7 @@ class DataExplorer(View):
 
         sets = [name for name in datasets.names() if name != "iris"]
         upload = ipw.FileUpload(
-            accept=".csv,.tsv,.txt,.xlsx,.xls,.ods", description=f"Upload (to {_MAX_UPLOAD_MB} MB)"
+            accept=".csv,.tsv,.txt,.xlsx,.xls,.ods", description=f"Upload (up to {_MAX_UPLOAD_MB} MB)"
         )
         self.controls["source"] = row_of(
             self._control("dataset", menu("Data", sets), self._open_dataset),

@@ -15,7 +15,7 @@ from eatlab.plots.render import render
 from eatlab.teaching.task import Feedback
 from eatlab.teaching.tasks import TASKS, NextSplit
 from eatlab.trees.eat import EAT
-from eatlab.widgets import lifetime, markup
+from eatlab.widgets import markup
 from eatlab.widgets.graph import TreeGraph
 from eatlab.widgets.parts import Html, Plot
 from eatlab.widgets.view import View, menu, row_of
@@ -46,16 +46,15 @@ class Exercise(View):
         self.field.on_msg(self._on_enter)
         self.controls["answer"], self.text, controls = self.field, Html(is_live=True), []
 
-        figure: Any = Plot(mode="threshold" if task == "split" else "pick", height=300)
+        figure: Any
+        if self.task.scene is None:
+            figure = TreeGraph(tree, height=340, hide=("unit", "depth", "data"))
+        else:
+            figure = Plot(mode="threshold" if task == "split" else "pick", height=300)
         if isinstance(self.task, NextSplit):
             self._control("plot", figure, self._drag, trait="pointer")
-            controls.append(
-                self._control("input", menu("Input", self.task.inputs), self._forget_trial)
-            )
+            controls.append(self._control("input", menu("Input", self.task.inputs), self._forget_trial))
             self.hide(*["input"] * (len(self.task.inputs) == 1))
-        elif self.task.scene is None:
-            lifetime.discard([figure])
-            figure = TreeGraph(tree, height=340, hide=("unit", "depth"))
         self.figure = figure
         controls += [
             self.field,

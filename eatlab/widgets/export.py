@@ -34,14 +34,14 @@ def write_explorer(source: TreeExplorer, path: str | os.PathLike[str], last: int
     most = min(source.n_steps, MAX_FRAMES)
     last = min(source.tree.n_leaves_ - 1 + _STEPS_PAST_PRUNING, most) if last is None else last
     settings.whole_number("last_step", last, 0, most)
-    # A second explorer does the stepping, so that the one on screen stays as it is.
-    explorer = TreeExplorer(source.tree, truth=source.animation.truth)
-    try:
-        for name in ("inputs", "output", "held", "overlays"):
-            setattr(explorer.animation, name, getattr(source.animation, name))
-        state = _record(explorer, last) | {"start": min(source.step, last)}
-    finally:
-        explorer.close()
+    # A second explorer does the stepping, so that the one on screen stays as it is. It lives as
+    # long as the first, since a browser complains of widgets that close as soon as they open.
+    if not source.unseen:
+        source.unseen = [TreeExplorer(source.tree, truth=source.animation.truth), NodeCard(source.tree)]
+    explorer, card = source.unseen
+    for name in ("inputs", "output", "held", "overlays"):
+        setattr(explorer.animation, name, getattr(source.animation, name))
+    state = _record(explorer, card, last) | {"start": min(source.step, last)}
 
     modules = "".join(
         f"const {kind} = (() => {{\n{static(*names).replace('export default', 'return')}}})();\n"
@@ -58,7 +58,7 @@ def write_explorer(source: TreeExplorer, path: str | os.PathLike[str], last: int
     return files.write_atomically(path, static("export.html").format(**fields).encode())
 
 
-def _record(explorer: TreeExplorer, last: int) -> dict[str, Any]:
+def _record(explorer: TreeExplorer, card: NodeCard, last: int) -> dict[str, Any]:
     """What each part shows at each step, and each node's card. Each text is stored once."""
     explorer.graph.depth = 10
     stepper = explorer.stepper
@@ -78,8 +78,8 @@ def _record(explorer: TreeExplorer, last: int) -> dict[str, Any]:
     steps, cards = [], {}
     with progress(last + 1, "Recording", "steps") as advance:
         for step in range(last + 1):
-            explorer.tab, explorer.step = "frontier", step
-            explorer.tab = "split"
+            explorer.tab, explorer.step = "split", step
+            explorer.animation.plot.show(explorer.animation.scene(step, None))
             steps.append(
                 {
                     name: {
@@ -89,7 +89,6 @@ def _record(explorer: TreeExplorer, last: int) -> dict[str, Any]:
                 }
             )
             advance(1)
-    card = NodeCard(explorer.tree)
     card.is_static = True
     for node_id in range(1, 2 * last + 2):
         # As a leaf, and as it is once split.
@@ -101,7 +100,6 @@ def _record(explorer: TreeExplorer, last: int) -> dict[str, Any]:
             views.append(pooled(str(card.text.value)))
         split_at = (int(explorer.growth.router.left[node_id - 1]) + 1) // 2
         cards[node_id] = {"leaf": views[0], "inner": views[1], "splitAt": split_at}
-    card.close()
     mark = parts["transport"].mark
     return {
         "pool": list(pool),

@@ -16,11 +16,12 @@ from eatlab import plots
 from eatlab.data import settings
 from eatlab.data.text import number
 from eatlab.plots.graphs import default_depth, input_colors, node_lines, shortened
+from eatlab.plots.split_scenes import thumbnail
 from eatlab.trees.eat import EAT
 from eatlab.trees.graph import folded_graph
 from eatlab.widgets.parts import Graph
 from eatlab.widgets.selection import NodeView
-from eatlab.widgets.view import menu, row_of
+from eatlab.widgets.view import checkbox, menu, row_of
 
 _MAX_NODES = 1500
 _STEPS_PER_LAYOUT = 4
@@ -29,11 +30,12 @@ _STEPS_PER_LAYOUT = 4
 class TreeGraph(NodeView):
     """The tree, with inner nodes coloured by their input. Click a node, or use the arrow keys.
 
-    Traits: `node_id`, `unit` (its path is lit), `step`, and `depth`, below which branches are
-    folded. Nodes that later steps make are drawn faintly in place.
+    Traits: `node_id`, `unit` (its path is lit), `step`, `shows_data` (a small plot in each node)
+    and `depth`, below which branches are folded. Nodes that later steps make are drawn faintly in place.
     """
 
-    state = ("node_id", "step", "row", "depth")
+    state = ("node_id", "step", "row", "depth", "shows_data")
+    shows_data = traitlets.Bool(False)
     depth = traitlets.Any(None, allow_none=True)
 
     def __init__(
@@ -58,7 +60,8 @@ class TreeGraph(NodeView):
         self.canvas.on_message("fold", self._handler(self.fold))
         depths = menu("Depth", ["all", *range(1, 11)])
         self._control("depth", depths, lambda k: setattr(self, "depth", None if k == "all" else k))
-        self._start([row_of(depths, self._unit_finder()), self.canvas], hide)
+        data = self._control("data", checkbox("Data"), "shows_data")
+        self._start([row_of(depths, self._unit_finder(), data), self.canvas], hide)
 
     @validate("depth")
     def _known_depth(self, proposal: dict[str, Any]) -> int | None:
@@ -120,12 +123,14 @@ class TreeGraph(NodeView):
                 | {"color": self._colors.get(node["input"]), "isGhost": key > last}
                 | {"hidden": int(np.ptp(span)) if is_inner and node["hidden"] else 0}
                 | {"isOnPath": key - 1 in lit}
+                | {"plot": thumbnail(self.tree, key - 1, is_inner) if self.shows_data else None}
             )
         legend = [(str(name), color) for name, color in self._colors.items() if name in used]
         with self.canvas.hold_sync():
             self.canvas.graph = json.dumps({"nodes": nodes, "legend": legend})
             self.canvas.node_id = self.node_id
         self.controls["depth"].value = self._layout[0][1] or "all"
+        self.controls["data"].value = self.shows_data
         self.controls["unit"].value = self._unit_name
 
     def _paint(self, figure: Figure) -> None:

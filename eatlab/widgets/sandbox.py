@@ -95,6 +95,7 @@ class Sandbox(View):
             control("y", ipw.FloatText(description="y"), lambda y: self.move(self.selected, y=y)),
             control("add", button(description="Add"), lambda _: self.add(*self._points.median())),
             control("delete", button(description="Delete"), lambda _: self.delete(self.selected)),
+            control("shake", button(description="Shake 5%"), lambda _: self.shake()),
             control("undo", button(description="Undo"), lambda _: self.undo()),
             control("reset", button(description="Reset"), lambda _: self.reset()),
         )
@@ -107,6 +108,16 @@ class Sandbox(View):
     @property
     def points(self) -> pd.DataFrame:
         return self._points.copy()
+
+    @property
+    def errors(self) -> pd.Series:
+        """Each line's mean squared error against the true frontier, if that is known."""
+        if self._true_shape is None:
+            return pd.Series(dtype=float)
+        x = self._points.iloc[:, 0].to_numpy().clip(1, 10)
+        truth = simulate.SHAPES[self._true_shape](x)
+        errors = {name: ((line.at(x) - truth) ** 2).mean() for name, line in self._sections.items()}
+        return pd.Series(errors, dtype=float)
 
     @validate("models")
     def _known_models(self, proposal: dict[str, Any]) -> tuple[str, ...]:
@@ -140,6 +151,13 @@ class Sandbox(View):
             raise ValueError("A frontier needs at least one point. Add another first.")
         kept = np.arange(len(self._points)) != self._position(position)
         self._edit(self._points[kept], self._true_shape)
+
+    def shake(self) -> None:
+        """Change the output of one point in twenty, to see how much of each frontier survives."""
+        points, rng = self.points, np.random.default_rng([self.seed, len(self._history)])
+        rows = rng.choice(len(points), -(-len(points) // 20), replace=False)
+        points.iloc[rows, 1] *= np.exp(rng.normal(0, 0.25, len(rows)))
+        self._edit(points, self._true_shape, int(rows[0]))
 
     def undo(self) -> None:
         if self._history:
@@ -214,15 +232,18 @@ class Sandbox(View):
         if not (_holds(x_axis, view.x) and _holds(y_axis, view.y)):
             self._fit_axes()
         view.x_axis, view.y_axis = self._axes
+        plane = (0, view.held, 0)
         fits = {
-            "FDH": lambda: view.frontier(FDH().fit(X, Y), width=1.8),
-            "DEA": lambda: view.frontier(DEA().fit(X, Y), width=1.8),
-            "CART": lambda: view.line(
-                mean_section(view.x, view.y, tree.n_leaves_), _MODELS["CART"]
-            ),
-            "EAT": lambda: view.frontier(tree, width=2.8),
+            "FDH": lambda: FDH().fit(X, Y).section(*plane),
+            "DEA": lambda: DEA().fit(X, Y).section(*plane),
+            "CART": lambda: mean_section(view.x, view.y, tree.n_leaves_),
+            "EAT": lambda: tree.section(*plane),
         }
-        self._lines = [fit() for name, fit in fits.items() if name in self.models]
+        self._sections = {name: fit() for name, fit in fits.items() if name in self.models}
+        self._lines = [
+            view.line(section, _MODELS[name], width=2.8 if name == "EAT" else 1.8)
+            for name, section in self._sections.items()
+        ]
         self._refit_seconds = time.perf_counter() - started
 
         shown = {line.label for line in self._lines}
@@ -236,10 +257,12 @@ class Sandbox(View):
         dots = view.dots(np.arange(len(points)), width=4.5 if len(points) < 100 else 3)
         ring = view.dots([self.selected], kind="rings", color=palette.SELECTED, width=8)
         self.plot.show(Scene(*self._axes, [*marks, *self._lines, dots, ring], _HELP))
-        before = " Faint lines are the frontiers before your last change." * bool(self._faint)
-        self.text.value = markup.tag(
-            "p", f"The pruned tree has {counted(tree.n_leaves_, 'leaf', 'leaves')}.{before}"
-        )
+        notes = [f"The pruned tree has {counted(tree.n_leaves_, 'leaf', 'leaves')}."]
+        if len(errors := self.errors):
+            scores = ", ".join(f"{name} {error:.2f}" for name, error in errors.items())
+            notes.append(f"Mean squared error against the true frontier: {scores}.")
+        notes += ["Faint lines are the frontiers before your last change."] * bool(self._faint)
+        self.text.value = markup.tag("p", " ".join(notes))
         self._draw_controls()
 
     def _draw_controls(self) -> None:

@@ -52,7 +52,7 @@ class SplitStepper(TreeView):
         self.text = self.controls["sentence"] = Html(is_live=True).add_class("eatlab-sentence")
         self.verdict = Html(is_live=True)
         self.scatter, self.chart = (
-            Plot(mode="threshold", height=195),
+            Plot(mode="threshold", height=190),
             Plot(mode="threshold", height=125),
         )
         self._control("units", self.scatter, self._point, trait="pointer")
@@ -97,6 +97,11 @@ class SplitStepper(TreeView):
         names = ["error_left", "error_right", "error", "excess"]
         levels = [f"y.{name}" for name in self.units.outputs.columns]
         return pd.Series([*values, *curve.level[cut]], names + levels, name="trial")
+
+    def show_split(self, step: int, input: Any) -> None:
+        """Go to a step, and to the best threshold on one input."""
+        with self.paused():
+            self.step, self.input = step, input
 
     @validate("output")
     def _known_output(self, proposal: dict[str, Any]) -> Any:
@@ -218,7 +223,7 @@ class SplitStepper(TreeView):
         left, right, total, excess = (number(value, 4, compact=True) for value in trial.iloc[:4])
         parts = [f"Error {left} + {right} = {total}: "]
         if not trial["excess"]:
-            return markup.tag("p", *parts, markup.tag("b", "no split does better."))
+            return markup.tag("p", *parts, markup.tag("b", "no split does better."), " Drag the line to try others.")
         level = explanation.explain_level(self.tree, curve, cut, self._output)
         return markup.tag(
             "p", *parts, markup.tag("b", f"{excess} more than the best."), f" Here {level}."

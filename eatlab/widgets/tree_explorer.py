@@ -47,7 +47,7 @@ class TreeExplorer(NodeView):
         hide: Iterable[str] = (),
     ) -> None:
         super().__init__(tree, step, 1)
-        self.node_id, shared = 1, {"step": self.step}
+        self.node_id, shared = 1 if step is None else self.node_id, {"step": self.step}
         self.graph = TreeGraph(tree, **shared, height=275).add_class("eatlab-fixed")
         self.card = NodeCard(tree, **shared)
         self.animation = FrontierAnimation(
@@ -55,14 +55,14 @@ class TreeExplorer(NodeView):
             **shared,
             overlays=overlays,
             truth=truth,
-            height=440 if self.units.inputs.width == 1 else 305,
+            height=440 if self.units.inputs.width <= 2 else 305,
             hide=("transport", "unit"),
         )
         self.stepper = SplitStepper(tree, **shared, hide="transport")
         self.pruning = PruningPath(tree, **shared, height=400, hide="transport")
         self.card.open_split, self.card.text.layout.max_height = self._open_split, "218px"
-        self.card.redraw()
         link(self, self.graph, self.card, self.animation, self.stepper, self.pruning)
+        self.card.redraw()
 
         self.tabs = Tabs(Frontier=self.animation, Split=self.stepper, Pruning=self.pruning)
         self.tab = tab
@@ -92,7 +92,8 @@ class TreeExplorer(NodeView):
         self.node_id = max(int(self.growth.parent[2 * self.step]), 0) + 1
 
     def _open_split(self, step: int, name: Any) -> None:
-        self.step, self.stepper.input, self.tab = step, name, "split"
+        self.stepper.show_split(step, name)
+        self.tab = "split"
 
     def to_html(self, path: str | os.PathLike[str], *, last_step: int | None = None) -> Path:
         """Save one page that steps, plays and opens nodes, with no kernel and no network."""

@@ -34,6 +34,7 @@ class View(ipw.VBox):
 
     def __init__(self) -> None:
         self.controls: dict[str, Any] = {}
+        self.unseen: list[Any] = []
         self._pauses, self._is_stale, self._is_drawing = 0, False, False
         super().__init__()
         self.add_class("eatlab")
@@ -161,7 +162,7 @@ class View(ipw.VBox):
             return
         lifetime.forget(self)
         super().close()
-        lifetime.discard([self, self.banner, *self.controls.values()])
+        lifetime.discard([self, self.banner, *self.controls.values(), *self.unseen])
 
 
 def row_of(*children: ipw.Widget) -> ipw.Box:
@@ -237,6 +238,10 @@ def link(*views: View) -> None:
         finally:
             spreading.remove(name)
 
+    steppers = [view for view in views if hasattr(view, "show_split")]
+    for card in (view for view in views if steppers and getattr(view, "open_split", True) is None):
+        card.open_split = steppers[0].show_split
+        card.redraw()
     for name in SHARED_TRAITS:
         holders = [view for view in views if view.has_trait(name)]
         for view in holders:

@@ -190,3 +190,13 @@ def test_the_exported_page_works_offline(browser, libraries, tmp_path):
     button(page, "Play").click()
     expect(page.locator("#transport")).to_contain_text("Split 2 of")
     assert events == [path.as_uri()]
+
+
+def test_plots_follow_the_theme(notebook):
+    canvas = notebook.run("widgets.FrontierAnimation(tree)").locator("canvas").element_handle()
+    # The strip at the left holds only the axis title.
+    brightest = """canvas => Math.max(
+      ...canvas.getContext("2d").getImageData(0, 0, 14, 300).data.filter((_, k) => k % 4 === 0))"""
+    for theme, test in (("Dark", "> 200"), ("Light", "< 100")):
+        notebook.command("apputils:change-theme", theme=f"JupyterLab {theme}")
+        notebook.page.wait_for_function(f"{brightest} {test}", arg=canvas)

@@ -74,23 +74,18 @@ def read_table(
     cells = [[row[k] if k < len(row) else "" for k in names] for row in source.head[layout.start :]]
     head = pd.DataFrame(cells, columns=list(names.values()), dtype=object)
     as_typed = labels.text_columns(head, label, marked)
-    known = decimal or numbers.decimal_of(
-        head.drop(columns=as_typed), source.usual_decimal, is_all=False
-    )
-    body = source.body(layout, names, as_typed, known)
-
-    body, remarks = labels.without_notes(body)
+    mark = decimal or numbers.proven_decimal(head.drop(columns=as_typed), source.usual_decimal, is_all=False)
+    body, remarks = labels.without_notes(source.body(layout, names, as_typed, mark))
     dropped = layout.skipped | remarks
-    typed = body.drop(columns=as_typed)
-    decimal = decimal or numbers.decimal_of(typed, source.usual_decimal, is_all=True, known=known)
+    mark = mark or numbers.proven_decimal(body.drop(columns=as_typed), source.usual_decimal, is_all=True) or "."
     frame = pd.DataFrame(
         {
-            name: labels.as_text(body[name])
-            if name in as_typed
-            else numbers.converted(body[name], decimal)
-            for name in body
+            name: labels.as_text(column) if name in as_typed else numbers.converted(column, mark)
+            for name, column in body.items()
         }
     )
+    if decimal is None:
+        numbers.refuse_other_decimal(frame.drop(columns=as_typed), mark)
     frame, sums = total_rows.without_totals(frame, as_typed, totals)
     frame = labels.indexed(numbers.with_integers(frame), as_typed)
     if (sums and totals is None) or dropped:

@@ -57,8 +57,9 @@ def _is_unique(column: pd.Series) -> bool:
 
 
 def as_text(column: pd.Series) -> pd.Series:
-    cells = [cell.strip() if isinstance(cell, str) else text_of(cell) for cell in column.tolist()]
-    return pd.Series(cells, column.index, object)
+    if types.infer_dtype(column, skipna=False) != "string":
+        column = column.map(text_of)
+    return pd.Series(list(map(str.strip, column.tolist())), column.index, object)
 
 
 def without_notes(body: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:

@@ -14,6 +14,7 @@ class Layout(NamedTuple):
     """`names` is keyed by column position, `start` is the body's first row, both from 0."""
 
     names: dict[int, str]
+    numeric: set[int]
     start: int
     skipped: dict[str, str]
 
@@ -86,7 +87,8 @@ def find_layout(rows: list[list[Any]], header: int | None, is_text: bool) -> Lay
     start, skipped = place + 1, {}
     if header is None and _is_second_header(rows, filled, numeric, start):
         start, skipped = start + 1, {f"row {start + 1}": "a second header row, with no numbers"}
-    return Layout(dict(sorted(names.items())), start, skipped)
+    has_numbers = set().union(*numeric[start:]) & set(names)
+    return Layout(dict(sorted(names.items())), has_numbers, start, skipped)
 
 
 def _header_row(

@@ -13,11 +13,12 @@ from pandas.api import types
 
 from eatlab.data.text import quoted
 
-_PLACEHOLDERS = {
+PLACEHOLDERS = {
     *("", "?", "-", "--", "–", "—", "−", ".", "..", "...", "…", ":", "*"),
     *("na", "n/a", "n.a.", "n.a", "nan", "nd", "n.d.", "null", "none", "missing", "<na>"),
     *("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
 }
+_SAY_WHICH = "Say which mark is the decimal one, with decimal='.' or decimal=','."
 _MONEY = r"(?:[A-Z]{0,2}[$€£¥₹]\s?)?"
 _WRAPPED = re.compile(
     rf"(\()?([-+−–])?{_MONEY}([-−])?(\d[\d.,'’\s]*?|[.,]\d+)([eE][-+]?\d{{1,3}})?\s?(?:(%)|[$€£¥₹])?(?(1)\)|(-)?)"
@@ -35,7 +36,7 @@ _PATTERNS = {decimal: _pattern(decimal) for decimal in ".,"}
 
 
 def is_placeholder(cell: Any) -> bool:
-    return cell.strip().lower() in _PLACEHOLDERS if isinstance(cell, str) else bool(pd.isna(cell))
+    return cell.strip().lower() in PLACEHOLDERS if isinstance(cell, str) else bool(pd.isna(cell))
 
 
 def parse(cell: Any, decimal: str) -> float | None:
@@ -62,68 +63,82 @@ def parse(cell: Any, decimal: str) -> float | None:
 
 
 def is_number(cell: Any) -> bool:
+    if isinstance(cell, str) and cell.replace(".", "", 1).isdecimal():
+        return True
     return not is_placeholder(cell) and any(parse(cell, decimal) is not None for decimal in ".,")
 
 
 def is_mostly_numbers(column: pd.Series) -> bool:
-    cells = [cell for cell in column.dropna().iloc[:1000] if not is_placeholder(cell)]
+    cells = [cell for cell in column.dropna().iloc[:100] if not is_placeholder(cell)]
     return 2 * sum(map(is_number, cells)) >= len(cells)
 
 
-def decimal_of(
-    cells: pd.DataFrame, usual: str | None, *, is_all: bool, known: str | None = None
-) -> str | None:
-    """The decimal mark that the text cells prove. `is_all` says that no more cells will come."""
-    proofs: dict[str, str] = {} if known is None else {known: "the first rows"}
+def proven_decimal(cells: pd.DataFrame, usual: str | None, *, is_all: bool) -> str | None:
+    """The decimal mark, from the first cell that can be read only one way.
+
+    `is_all` says that no more cells will come, so that a doubt is final.
+    """
     doubt = None
     for name, column in cells.items():
         if types.is_numeric_dtype(column) or not is_mostly_numbers(column):
             continue
         for row, cell in column.dropna().drop_duplicates().items():
-            if (
-                not isinstance(cell, str)
-                or not re.search("[.,．，]", cell)
-                or is_placeholder(cell)
-            ):
+            if not isinstance(cell, str) or not re.search("[.,．，]", cell) or is_placeholder(cell):
                 continue
             by_point, by_comma = parse(cell, "."), parse(cell, ",")
             if (by_point is None) != (by_comma is None):
-                mark = "," if by_point is None else "."
-                proofs.setdefault(
-                    mark, f"{cell.strip()!r} in column {quoted(name)}" + f", row {row}" * is_all
-                )
-                if not is_all:
-                    return mark
-            elif by_point != by_comma and doubt is None and ("," in cell or usual is None):
-                doubt = f"{cell.strip()!r} in column {quoted(name)}, row {row}, could be {by_point:g} or {by_comma:g}"
-    if len(proofs) > 1:
-        raise ValueError(
-            f"The file mixes decimal marks: a point ({proofs['.']}) and a comma ({proofs[',']}). "
-            "Correct it, or say which is right with decimal='.' or decimal=','."
-        )
-    if doubt and is_all and not proofs:
-        raise ValueError(
-            f"{doubt}, and no other number settles it. Say which mark is the decimal one, with "
-            "decimal='.' or decimal=','."
-        )
-    return next(iter(proofs), "." if is_all else None)
+                return "," if by_point is None else "."
+            if by_point != by_comma and doubt is None and ("," in cell or usual is None):
+                doubt = f"{_place(cell, name, row)} could be {by_point:g} or {by_comma:g}"
+    if doubt and is_all:
+        raise ValueError(f"{doubt}, and no other number settles it. {_SAY_WHICH}")
+    return None
 
 
-def converted(column: pd.Series, decimal: str | None) -> pd.Series:
+def refuse_other_decimal(frame: pd.DataFrame, decimal: str) -> None:
+    """A number that was left as text because it has the other mark puts all others in doubt."""
+    other = "," if decimal == "." else "."
+    for name, column in frame.items():
+        if column.dtype == object and is_mostly_numbers(column):
+            for row, cell in column.items():
+                if isinstance(cell, str) and parse(cell, other) is not None:
+                    raise ValueError(
+                        f"The file mixes decimal marks: {_place(cell, name, row)} has {other!r}, "
+                        f"and other numbers have {decimal!r}. Correct the file. {_SAY_WHICH}"
+                    )
+
+
+def _place(cell: str, column: Any, row: Any) -> str:
+    return f"{cell.strip()!r} in column {quoted(column)}, row {row},"
+
+
+def converted(column: pd.Series, decimal: str) -> pd.Series:
     """Numbers where a column is mostly numbers. A stray word stays, for fitting to name."""
-    if types.is_bool_dtype(column) or types.is_datetime64_any_dtype(column):
+    if types.is_numeric_dtype(column) or types.is_datetime64_any_dtype(column):
         return column
-    if not types.is_numeric_dtype(column):
-        codes, cells = pd.factorize(column.astype(object))
-        if not is_mostly_numbers(column):
-            return column.map(
-                lambda cell: (cell.strip() or np.nan) if isinstance(cell, str) else cell
-            )
-        values = [
-            cell if (value := parse(cell, decimal or ".")) is None else value for cell in cells
-        ]
-        column = pd.Series(np.array([*values, np.nan], object)[codes], column.index).infer_objects()
-    return column
+    if not is_mostly_numbers(column):
+        return column.map(lambda cell: (cell.strip() or np.nan) if isinstance(cell, str) else cell)
+    cells, is_filled = column.to_numpy(object), column.notna().to_numpy()
+    values = np.full(len(cells), np.nan)
+    if (plain := _all_at_once(cells[is_filled].tolist(), decimal)) is not None:
+        values[is_filled] = plain
+        return pd.Series(values, column.index)
+    codes, distinct = pd.factorize(cells)
+    parsed = [cell if (value := parse(cell, decimal)) is None else value for cell in distinct]
+    return pd.Series(np.array([*parsed, np.nan], object)[codes], column.index).infer_objects()
+
+
+def _all_at_once(cells: list[Any], decimal: str) -> np.ndarray | None:
+    """The quick way, for a column whose only oddities are spaces and thousands separators."""
+    if not all(type(cell) is str for cell in cells):
+        return None
+    text, mark = "\n".join(cells) + "\n", "," if decimal == "." else "."
+    line = rf" *+-?+(?:[1-9][0-9]{{0,2}}+(?:[{mark} \xa0][0-9]{{3}})++|[0-9]++)(?:[{decimal}][0-9]*+)?+ *+\n"
+    if text.count("\n") != len(cells) or not re.fullmatch(f"(?:{line})*+", text):
+        return None
+    for spacer in (mark, " ", "\xa0"):
+        text = text.replace(spacer, "")
+    return np.fromiter(map(float, text.replace(decimal, ".").split()), float)
 
 
 def with_integers(frame: pd.DataFrame) -> pd.DataFrame:

@@ -19,6 +19,7 @@ from bs4 import UnicodeDammit
 
 from eatlab.data import settings
 from eatlab.data.reading.layout import Layout, is_blank, letter
+from eatlab.data.reading.numbers import PLACEHOLDERS
 from eatlab.data.table import MAX_CELLS, MAX_ROWS
 from eatlab.data.text import listed, quoted, suggestion
 
@@ -144,6 +145,9 @@ class Text:
         """Indexed by row number. A column comes as numbers if all its cells are plain ones."""
         width = max(map(len, self.head)) + 1
         text = self.text.split("\n", self.line_ends[layout.start])[-1]
+        # In a column of words, "NA" is Namibia.
+        numeric = {names[k] for k in layout.numeric} - set(as_typed)
+        gaps = [spell(word) for word in PLACEHOLDERS for spell in (str.lower, str.upper, str.title)]
         options = {
             "header": None,
             "names": range(width),
@@ -161,7 +165,7 @@ class Text:
                     decimal=decimal if decimal and decimal != self.sep else "\x01",
                     dtype={place: object for place, name in names.items() if name in as_typed},
                     keep_default_na=False,
-                    na_values=[""],
+                    na_values={k: gaps if names.get(k) in numeric else [""] for k in range(width)},
                     low_memory=False,
                     **options,
                 )

@@ -14,7 +14,8 @@ _WORDS = (
     r"totale|totaal|suma|somme|moyenne|promedio|итого|всего|合計|合计"
 )
 _SUMMARY = re.compile(rf"\W*({_WORDS})\b.{{0,30}}|.{{0,30}}\b(total|average)\W*", re.I)
-_STARTS = re.compile(r"tot|sum|aver|mean|avg|gesamt|mittel|somme|moyen|prome|итог|всег|合[計计]")
+# A quick test before the slow pattern.
+_STEMS = "tot sum aver mean avg gesamt mittel somme moyen prome итог всег 合計 合计".split()
 
 
 def without_totals(
@@ -27,7 +28,8 @@ def without_totals(
     texts = keys[:1] or frame.select_dtypes(exclude="number").columns[:1].tolist()
     names = frame[texts[0]].tolist() if texts else [""] * len(frame)
     named = []
-    if _STARTS.search("\n".join(map(str, names)).lower()):
+    text = "\n".join(map(str, names)).lower()
+    if any(stem in text for stem in _STEMS):
         named = [k for k, name in enumerate(names) if _SUMMARY.fullmatch(str(name))]
     others = np.delete(values, named, axis=0)
     sure = [k for k in named if _adds_up(values[k], others, means=True)]

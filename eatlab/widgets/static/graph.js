@@ -3,6 +3,7 @@
 const SVG = "http://www.w3.org/2000/svg";
 const LINE = 13;
 const ROW_GAP = 30;
+const PLOT = 44;
 
 function make(parent, tag, attributes = {}, text = "") {
   const element = parent.appendChild(document.createElementNS(SVG, tag));
@@ -34,7 +35,7 @@ function render({ model, el }) {
     nodes = new Map(graph.nodes.map((node) => [node.id, node]));
     const texts = graph.nodes.flatMap((node) => [...node.lines, node.input, node.rule]);
     const width = Math.max(64, ...texts.map((text) => ruler.measureText(text).width)) + 14;
-    const height = 4 * LINE + 8;
+    const height = 4 * LINE + 8 + (graph.nodes.some((node) => node.plot) ? PLOT + 4 : 0);
     const xs = graph.nodes.map((node) => node.x);
     const [left, depth] = [Math.min(...xs), Math.max(...graph.nodes.map((node) => node.depth))];
     size = [(Math.max(...xs) - left + 1) * (width + 10) + 4, (depth + 1) * (height + ROW_GAP) - 12];
@@ -88,6 +89,7 @@ function render({ model, el }) {
     make(group, "rect", { x: box.x - 2, y: -2, width: width + 4, height: tall + 4, rx: box.rx + 2, class: "ring" });
     if (node.isGhost) return make(group, "text", { y: tall / 2 + 4 }, `#${node.id}`);
     node.lines.forEach((line, k) => make(group, "text", { y: 14 + k * LINE }, line));
+    if (node.plot) drawPlot(group, node.plot, width - 24, tall - 6);
     if (!node.input) return;
     make(group, "text", { y: 14 + 3 * LINE, "font-weight": 600 }, node.input);
     if (!model.get("can_fold")) return;
@@ -97,6 +99,13 @@ function render({ model, el }) {
     const wide = node.hidden ? ruler.measureText(label).width + 10 : 14;
     make(fold, "rect", { x: -wide / 2, y: -7, width: wide, height: 14, rx: 7 });
     make(fold, "text", { y: 4 }, label);
+  }
+
+  // A node's units and levels, given as shares of the little plot's width and height.
+  function drawPlot(group, { dots, levels }, width, bottom) {
+    const at = ([x, y]) => `${(x - 0.5) * width} ${bottom - y * PLOT}`;
+    make(group, "path", { class: "mini", d: dots.map((dot) => `M${at(dot)}h0`).join(""), "stroke-width": 2.5, opacity: 0.55 });
+    make(group, "path", { class: "mini", d: `M${levels.map(at).join("L")}`, "stroke-width": 1.5 });
   }
 
   function rescale(next) {

@@ -23,7 +23,7 @@ function render({ model, el }) {
   canvas.dataset.mode = mode;
 
   let [scene, frame, zoom, drag, request] = [null, null, null, null, 0];
-  let [stillText, still] = [null, []];
+  let [stillText, still, ink] = [null, [], null];
 
   function read() {
     if (model.get("still") !== stillText) still = JSON.parse((stillText = model.get("still")));
@@ -55,8 +55,9 @@ function render({ model, el }) {
     const context = canvas.getContext("2d");
     context.scale(ratio, ratio);
     const style = getComputedStyle(el);
+    ink = style.color;
     const shown = { ...scene, x: { ...scene.x, ...zoom?.x }, y: { ...scene.y, ...zoom?.y } };
-    frame = paint(context, shown, width, height, { ink: style.color, paper: style.backgroundColor });
+    frame = paint(context, shown, width, height, { ink, paper: style.backgroundColor });
     canvas.toPixel = (x, y) => [frame.px(x), frame.py(y)];
     canvas.dispatchEvent(new CustomEvent("painted", { bubbles: true }));
   }
@@ -162,13 +163,14 @@ function render({ model, el }) {
 
   const resized = new ResizeObserver(redraw);
   resized.observe(canvas);
-  // A canvas keeps its old colours, so a change of theme is caught by a transition on the text's.
-  el.addEventListener("transitionend", redraw);
+  // A canvas keeps its colours when the theme changes, and no host announces that change.
+  const themeWatch = setInterval(() => ink !== getComputedStyle(el).color && redraw(), 500);
   const events = ["change:still", "change:moving"];
   events.forEach((event) => model.on(event, update));
   update();
   return () => {
     resized.disconnect();
+    clearInterval(themeWatch);
     cancelAnimationFrame(request);
     events.forEach((event) => model.off(event, update));
   };

@@ -1,0 +1,40 @@
+"""Reading beside pandas, and the command. Run: python -m benchmarks.files"""
+
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+
+import eatlab as el
+from benchmarks.timing import in_new_process, report, seconds
+
+
+def main(folder, n=100_000):
+    frame = el.simulate.single_output(n, 6).frame.round(4)
+    frame.index = pd.Index([f"Büro {k}" for k in range(n)], name="unit")
+    frame["x1"] *= 1000
+    styles = {
+        "plain": ({}, {}),
+        "semicolons, Windows": ({"sep": ";", "decimal": ",", "encoding": "cp1252"},) * 2,
+        "thousands separators": ({"float_format": "{:,.4f}".format}, {"thousands": ","}),
+        "placeholders": ({"na_rep": "?"}, {"na_values": "?"}),
+    }
+    path = folder / "units.csv"
+    for name, (writing, reading) in styles.items():
+        frame.mask((frame > 9.99) & (name == "placeholders")).to_csv(path, **writing)
+        times = seconds(lambda: el.read_table(path), lambda told=reading: pd.read_csv(path, index_col=0, **told))
+        report(f"read_table beside read_csv, {name}", *times, 3)
+
+    imports = min(in_new_process("import pandas, sklearn, cvxpy, numba")[0] for _ in range(2))
+    for rows in (70, 10_000):
+        frame[:rows].to_csv(path)
+        for model, output in (("eat", []), ("dea", []), ("dea", ["-o", str(folder / "out.xlsx")])):
+            words = ["score", str(path), "--inputs", "x1,x2,x3", "--outputs", "y1", "--model", model, *output]
+            code = f"from eatlab.cli import main; assert main({words}) == 0"
+            time = min(in_new_process(code)[0] for _ in range(2))
+            report(f"command beside its imports, {model}{' to xlsx' * bool(output)}, {rows:,}", time, imports, None)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as name:
+        main(Path(name))

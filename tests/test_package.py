@@ -1,0 +1,75 @@
+"""The package as it is installed: what loads at import, the wheel, and the docs' examples."""
+
+import doctest
+import os
+import re
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+import eatlab as el
+
+ROOT = Path(__file__).parent.parent
+PAGES = [page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))) if ">>>" in page.read_text("utf-8")]
+
+
+def python(code, **options):
+    run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, **options)
+    assert run.returncode == 0, run.stderr
+    return run.stdout
+
+
+def test_import_and_fit_load_only_what_they_need():
+    heavy = "{'cvxpy', 'numba', 'matplotlib', 'ipywidgets', 'bqplot'} & set(sys.modules)"
+    code = f"import sys, eatlab; print({heavy}); eatlab.EAT().fit([1], [1]); print({heavy})"
+    assert python(code).split() == ["set()", "{'numba'}"]
+
+
+def test_every_public_name_loads():
+    assert all(getattr(el, name) for name in el.__all__)
+
+
+def test_the_wheel_works_from_another_folder_with_no_writable_cache(tmp_path):
+    build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, ROOT]
+    subprocess.run(build, check=True, capture_output=True)
+    (wheel,) = tmp_path.glob("*.whl")
+    zipfile.ZipFile(wheel).extractall(site := tmp_path / "site")
+    assert list(site.glob("*.dist-info/licenses/datasets/licenses/GPL-3.0.txt"))
+    # A file where each cache folder would go stops even root from writing there.
+    for folder in [site / "eatlab", *site.glob("eatlab/*/")]:
+        (folder / "__pycache__").touch()
+    env = os.environ | {"PYTHONPATH": str(site), "HOME": str(wheel), "XDG_CACHE_HOME": str(wheel)}
+    env.pop("NUMBA_CACHE_DIR", None)
+    code = """
+import pathlib, eatlab as el, eatlab.lessons
+sets = [el.datasets.load(name) for name in el.datasets.names() if name != "pisa"]
+el.EAT().fit(sets[0].X, sets[0].Y).explore().to_html("tree.html", last_step=1)
+print(el.__file__, eatlab.lessons.copy_lessons(pathlib.Path("class")))
+"""
+    source, lesson = python(code, cwd=tmp_path, env=env).split()
+    assert Path(source).is_relative_to(site)
+    assert (tmp_path / lesson).is_file()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_the_docs_examples(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text = page.read_text("utf-8").replace("```", "\n")
+    test = doctest.DocTestParser().get_doctest(text, {}, page.name, None, None)
+    assert doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(test).failed == 0
+
+
+def test_the_docstrings_examples():
+    assert [doctest.testmod(sys.modules[name]).failed for name in ("eatlab", el.EAT.__module__)] == [0, 0]
+
+
+def test_the_docs_links_and_measure_pages():
+    from eatlab.efficiency.measures import MEASURES
+
+    for page in (ROOT / "README.md", *ROOT.glob("docs/**/*.md")):
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
+            assert (page.parent / target).exists(), (page, target)
+    assert {page.stem for page in ROOT.glob("docs/measures/*.md")} == set(MEASURES)
