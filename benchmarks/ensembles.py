@@ -20,7 +20,9 @@ def main(n=5000, m=6):
     report("importance beside the fit", *seconds(forest.importance, repeats=2), fits[0], 4)
     for model, fit in zip((forest, lifted, boosted), fits, strict=True):
         for measure in ("radial_output", "radial_input", "directional"):
-            (time,) = seconds(lambda model=model, measure=measure: model.efficiency(measure=measure), repeats=2)
+            (time,) = seconds(
+                lambda model=model, measure=measure: model.efficiency(measure=measure), repeats=2
+            )
             report(f"{measure} beside the fit, {model!r}", time, fit, 4)
 
 

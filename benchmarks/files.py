@@ -22,17 +22,34 @@ def main(folder, n=100_000):
     path = folder / "units.csv"
     for name, (writing, reading) in styles.items():
         frame.mask((frame > 9.99) & (name == "placeholders")).to_csv(path, **writing)
-        times = seconds(lambda: el.read_table(path), lambda told=reading: pd.read_csv(path, index_col=0, **told))
+        times = seconds(
+            lambda: el.read_table(path), lambda told=reading: pd.read_csv(path, index_col=0, **told)
+        )
         report(f"read_table beside read_csv, {name}", *times, 3)
 
     imports = min(in_new_process("import pandas, sklearn, cvxpy, numba")[0] for _ in range(2))
     for rows in (70, 10_000):
         frame[:rows].to_csv(path)
         for model, output in (("eat", []), ("dea", []), ("dea", ["-o", str(folder / "out.xlsx")])):
-            words = ["score", str(path), "--inputs", "x1,x2,x3", "--outputs", "y1", "--model", model, *output]
+            words = [
+                "score",
+                str(path),
+                "--inputs",
+                "x1,x2,x3",
+                "--outputs",
+                "y1",
+                "--model",
+                model,
+                *output,
+            ]
             code = f"from eatlab.cli import main; assert main({words}) == 0"
             time = min(in_new_process(code)[0] for _ in range(2))
-            report(f"command beside its imports, {model}{' to xlsx' * bool(output)}, {rows:,}", time, imports, None)
+            report(
+                f"command beside its imports, {model}{' to xlsx' * bool(output)}, {rows:,}",
+                time,
+                imports,
+                None,
+            )
 
 
 if __name__ == "__main__":

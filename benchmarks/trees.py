@@ -25,6 +25,13 @@ def growth(n, m, has_goal=True):
         report(f"{name}, {n:,} × {m}", time, peer, goal if has_goal else None)
 
 
+def plateau(n=50_000):
+    """Ratings from 1 to 5, where most splits gain nothing."""
+    data = el.simulate.single_output(n, 3)
+    fits = [lambda Y=Y: el.EAT().fit(data.X, Y) for Y in (data.Y.round().clip(1, 5), data.Y)]
+    report(f"capped outputs beside smooth ones, {n:,} × 3", *seconds(*fits, repeats=2), None)
+
+
 def start_up():
     with tempfile.TemporaryDirectory() as empty_cache:
         env = os.environ | {"NUMBA_CACHE_DIR": empty_cache}
@@ -50,5 +57,6 @@ if __name__ == "__main__":
         growth(*size)
     for size in ((1_000, 3), (10_000, 15)):
         growth(*size, has_goal=False)
+    plateau()
     start_up()
     memory()

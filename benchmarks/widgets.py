@@ -46,7 +46,11 @@ def in_the_kernel(n):
     for m in (1, 2, 6):
         data = el.simulate.single_output(n, 3 if m == 2 else m)
         tree = el.EAT().fit(data.X.iloc[:, :m], data.Y)
-        for kind in (el.widgets.SplitStepper, el.widgets.FrontierAnimation, el.widgets.TreeExplorer):
+        for kind in (
+            el.widgets.SplitStepper,
+            el.widgets.FrontierAnimation,
+            el.widgets.TreeExplorer,
+        ):
             show(f"kernel, {kind.__name__}, {n:,} × {m}", kernel_times(kind(tree)))
 
 
@@ -54,7 +58,9 @@ def in_the_browser(sizes):
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         lab.write_notebook(Path(folder, "steps.ipynb"), [""])
         with lab.serving(Path(folder)) as address:
-            notebook = lab.Notebook(lab.launch(playwright, lab.find_chromium()), address("steps.ipynb"))
+            notebook = lab.Notebook(
+                lab.launch(playwright, lab.find_chromium()), address("steps.ipynb")
+            )
             for n in sizes:
                 for kind in ("SplitStepper", "FrontierAnimation", "TreeExplorer"):
                     view = notebook.run(

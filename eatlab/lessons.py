@@ -12,7 +12,15 @@ from pathlib import Path
 
 from eatlab.data import bundled
 
-_WARM_UP = "import eatlab as el; d = el.datasets.load('schools'); el.EAT().fit(d.X, d.Y).explore().tree.efficiency().efficient"
+
+def warm_up() -> None:
+    """Compile the kernels that the first lesson needs, and leave them in numba's cache."""
+    import eatlab as el
+
+    data = el.datasets.load("schools")
+    tree = el.EAT().fit(data.X, data.Y)
+    tree.explore().close()
+    tree.efficiency().to_frame()
 
 
 def copy_lessons(folder: Path) -> Path:
@@ -44,8 +52,10 @@ def open_lessons(folder: Path, jupyter_options: Sequence[str] = ()) -> None:
     from jupyterlab.labapp import LabApp
 
     # The kernels compile while the student reads the first paragraph.
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    warm_up = subprocess.Popen([sys.executable, "-c", _WARM_UP], **quiet)  # type: ignore[call-overload]
+    code = "import eatlab.lessons; eatlab.lessons.warm_up()"
+    compiling = subprocess.Popen(
+        [sys.executable, "-c", code], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
     options = [
         f"--ServerApp.root_dir={first.parent}",
         f"--LabApp.default_url=/lab/tree/{first.name}",
@@ -57,4 +67,4 @@ def open_lessons(folder: Path, jupyter_options: Sequence[str] = ()) -> None:
     try:
         LabApp.launch_instance([*options, *jupyter_options])
     finally:
-        warm_up.terminate()
+        compiling.terminate()

@@ -33,7 +33,9 @@ def test_bundled_sets(name):
 
 def test_known_values():
     assert set(el.datasets.names()) == {*SHAPES, "pisa"}
-    assert el.datasets.load("emissions").X.loc[("USA", 2015), "HRSN"] == pytest.approx(263_924, abs=1)
+    assert el.datasets.load("emissions").X.loc[("USA", 2015), "HRSN"] == pytest.approx(
+        263_924, abs=1
+    )
     assert el.datasets.load("schools").environment["pft"].sum() == 49
     with pytest.raises(ValueError, match="Did you mean 'schools'"):
         el.datasets.load("school")
@@ -53,11 +55,15 @@ def test_pisa_is_downloaded_once_and_checked(tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        monkeypatch.setattr(el.datasets, "PISA_URL", f"http://127.0.0.1:{server.server_port}/served.rda")
+        monkeypatch.setattr(
+            el.datasets, "PISA_URL", f"http://127.0.0.1:{server.server_port}/served.rda"
+        )
         with pytest.raises(OSError, match=r"could not be downloaded.*EATLAB_DATA"):
             el.datasets.load("pisa")
         assert not list((tmp_path / "cache").iterdir())
-        monkeypatch.setattr(el.datasets, "PISA_SHA256", hashlib.sha256(served.read_bytes()).hexdigest())
+        monkeypatch.setattr(
+            el.datasets, "PISA_SHA256", hashlib.sha256(served.read_bytes()).hexdigest()
+        )
         assert list(el.datasets.load("pisa").frame.index) == ["1", "2"]
         server.shutdown()
     assert el.datasets.load("pisa").X.shape == (2, 13)

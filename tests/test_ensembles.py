@@ -21,7 +21,9 @@ def data():
 def test_the_forest_is_the_mean_of_trees_on_bootstrap_samples(data):
     forest = el.RFEAT(8, max_features=None).fit(data.X, data.Y)
     samples = [tree.X_.index for tree in forest.estimators_]
-    trees = [el.EAT(cv=None, growth="depth-first").fit(data.X.loc[k], data.Y.loc[k]) for k in samples]
+    trees = [
+        el.EAT(cv=None, growth="depth-first").fit(data.X.loc[k], data.Y.loc[k]) for k in samples
+    ]
     levels = np.array([tree.predict(data.X)["y1"] for tree in trees])
     assert all(len(sample) == 120 and 60 < sample.nunique() < 90 for sample in samples)
     assert_allclose(forest.predict(data.X)["y1"], levels.mean(axis=0))
@@ -60,7 +62,10 @@ def test_permutation_importance_finds_the_input_that_matters():
 
 @pytest.mark.parametrize("growth", ["best-first", "depth-first"])
 def test_boosting_on_twelve_units(growth):
-    stages = [s["y1"] for s in el.EATBoost(3, 0.5, 3, growth=growth).fit(*TWELVE).staged_predict(TWELVE[0])]
+    stages = [
+        s["y1"]
+        for s in el.EATBoost(3, 0.5, 3, growth=growth).fit(*TWELVE).staged_predict(TWELVE[0])
+    ]
     assert list(stages[0]) == [11] * 5 + [13] * 4 + [14] * 3
     assert list(stages[2]) == [7, 7, 7, 9, 9, 11.5, 11.5, 12.5, 12.5, 14, 14, 14]
     long = el.EATBoost(200, 0.5, 3, growth=growth).fit(*TWELVE)
@@ -75,6 +80,7 @@ def test_boosting_envelops_and_only_falls(table, n_estimators, rate):
     assert (stages >= el.FDH().fit(X, Y).predict(X).to_numpy() - 1e-9).all()
     assert (np.diff(stages, axis=0) <= 1e-12).all()
     assert (model.efficiency().score >= 1).all()
+    assert (model.predict(X.min(axis=0, keepdims=True)) >= 0).all(axis=None)
     last = model.n_estimators_ - 1
     assert_allclose(model.tree(last).predict(X), model.routers_[last].levels(X), atol=1e-9)
 
@@ -106,7 +112,9 @@ def test_boostings_boxes_give_exact_scores(table, measure):
     model = el.EATBoost(4, 0.5, 4, 2).fit(X, Y)
     grid = np.array(np.meshgrid(*map(np.unique, X.T))).reshape(X.shape[1], -1).T
     cells = el.FDH().fit(grid, model.predict(grid).to_numpy() * (1 + 1e-14))
-    assert_allclose(model.efficiency(measure=measure).score, cells.efficiency(X, Y, measure).score, atol=1e-9)
+    assert_allclose(
+        model.efficiency(measure=measure).score, cells.efficiency(X, Y, measure).score, atol=1e-9
+    )
 
 
 def test_too_many_boxes_offer_the_approximation(data):
@@ -121,7 +129,9 @@ def test_too_many_boxes_offer_the_approximation(data):
 
 def test_an_enveloping_forest_lies_above_every_unit(data):
     assert el.RFEAT(max_features=None).fit(data.X, data.Y).efficiency().score.min() < 1
-    assert el.RFEAT(max_features=None, envelop=True).fit(data.X, data.Y).efficiency().score.min() == 1
+    assert (
+        el.RFEAT(max_features=None, envelop=True).fit(data.X, data.Y).efficiency().score.min() == 1
+    )
 
 
 @pytest.mark.parametrize("model", [el.RFEAT(6), el.EATBoost()], ids=repr)
@@ -145,7 +155,9 @@ def test_tuning_ranks_by_held_out_error(model, grid, data):
     assert table["rmse"].is_monotonic_increasing
     assert not hasattr(model, "sample_")
     best = type(model)(**model.get_params() | table.attrs["best"]).fit(*train)
-    assert table["rmse"][0] == pytest.approx(((best.predict(test[0]) - test[1]) ** 2).mean().item() ** 0.5)
+    assert table["rmse"][0] == pytest.approx(
+        ((best.predict(test[0]) - test[1]) ** 2).mean().item() ** 0.5
+    )
     assert table["leaves"][0] == best.n_leaves_
     assert el.tune(model, *train, grid, by="quantile_loss")["quantile_loss"].is_monotonic_increasing
     with pytest.raises(ValueError, match="Did you mean 'num_stop'"):
@@ -180,7 +192,17 @@ def test_the_simulated_designs():
     assert (np.log(one.frontier / one.Y) ** 2).mean().item() == pytest.approx(0.16, rel=0.03)
     two = el.simulate.two_outputs(20_000, on_frontier=0.25)
     (p, q), z = np.log(two.X).T.to_numpy(), np.log(two.frontier.y2 / two.frontier.y1)
-    translog = 1 - z / 2 - z**2 / 4 + 1.5 * p + 0.6 * q - p**2 / 5 - q**2 / 20 + p * q / 10 + (q - p) * z / 20
+    translog = (
+        1
+        - z / 2
+        - z**2 / 4
+        + 1.5 * p
+        + 0.6 * q
+        - p**2 / 5
+        - q**2 / 20
+        + p * q / 10
+        + (q - p) * z / 20
+    )
     assert_allclose(np.log(two.frontier.y1), translog)
     gaps = np.log(two.frontier / two.Y)
     assert (gaps.y1 == 0).sum() == 5000

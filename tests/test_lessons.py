@@ -44,7 +44,11 @@ assert not [view.problem for view in gc.get_objects() if isinstance(view, el.wid
 def run(name, folder, before="", after=""):
     lessons.copy_lessons(folder)
     notebook = nbformat.read(folder / f"{name}.ipynb", 4)
-    notebook.cells = [nbformat.v4.new_code_cell(before), *notebook.cells, nbformat.v4.new_code_cell(after)]
+    notebook.cells = [
+        nbformat.v4.new_code_cell(before),
+        *notebook.cells,
+        nbformat.v4.new_code_cell(after),
+    ]
     return NotebookClient(notebook, timeout=300, resources={"metadata": {"path": folder}}).execute()
 
 
@@ -53,8 +57,13 @@ def test_lesson(name, tmp_path, request):
     if "pisa" in name:
         request.getfixturevalue("pisa")
     notebook = run(name, tmp_path, after=CLAIMS[name] + NO_PROBLEMS)
-    outputs = [output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", [])]
-    assert any("image/png" in data and "application/vnd.jupyter.widget-view+json" in data for data in outputs)
+    outputs = [
+        output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", [])
+    ]
+    assert any(
+        "image/png" in data and "application/vnd.jupyter.widget-view+json" in data
+        for data in outputs
+    )
 
 
 def test_every_lesson_is_tested(root):

@@ -13,7 +13,11 @@ import pytest
 import eatlab as el
 
 ROOT = Path(__file__).parent.parent
-PAGES = [page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))) if ">>>" in page.read_text("utf-8")]
+PAGES = [
+    page
+    for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")))
+    if ">>>" in page.read_text("utf-8")
+]
 
 
 def python(code, **options):
@@ -63,7 +67,9 @@ def test_the_docs_examples(page, tmp_path, monkeypatch):
 
 
 def test_the_docstrings_examples():
-    assert [doctest.testmod(sys.modules[name]).failed for name in ("eatlab", el.EAT.__module__)] == [0, 0]
+    assert [
+        doctest.testmod(sys.modules[name]).failed for name in ("eatlab", el.EAT.__module__)
+    ] == [0, 0]
 
 
 def test_the_docs_links_and_measure_pages():

@@ -32,7 +32,9 @@ def names_on(ax):
 
 def test_the_frontier_is_the_prediction_and_no_names_collide(ax, tree, libraries):
     assert plots.frontier(tree, beside=["FDH", "DEA"], ax=ax) is ax
-    for line, model in zip(ax.lines, (tree, el.FDH().fit(*libraries), el.DEA().fit(*libraries)), strict=True):
+    for line, model in zip(
+        ax.lines, (tree, el.FDH().fit(*libraries), el.DEA().fit(*libraries)), strict=True
+    ):
         x = np.linspace(53.5, 1450.5, 50)
         assert_allclose(np.interp(x, *line.get_data()), model.predict(x).iloc[:, 0])
     assert {"Tokyo", "Aichi", "Hiroshima", "Kanagawa"} <= names_on(ax)
@@ -51,7 +53,9 @@ def test_curves_and_bars(tree, schools):
     assert_allclose(plots.out_of_bag(forest, ax=axes[0]).lines[0].get_ydata(), forest.oob_curve_)
     bars = plots.importance(forest, threshold=5, ax=axes[1]).patches
     assert_allclose([bar.get_width() for bar in bars], forest.importance())
-    assert_allclose(plots.pruning(tree, ax=axes[2]).lines[0].get_ydata(), tree.pruning_["training_error"])
+    assert_allclose(
+        plots.pruning(tree, ax=axes[2]).lines[0].get_ydata(), tree.pruning_["training_error"]
+    )
     x, density = plots.densities({"tree": tree.efficiency()}, ax=axes[3]).lines[0].get_data()
     assert x.min() == 1
     assert np.trapezoid(density, x) == pytest.approx(1, abs=0.01)
@@ -59,12 +63,19 @@ def test_curves_and_bars(tree, schools):
 
 def test_names_with_markup_stay_text(schools):
     odd = r"_$\frac{ & <b> $"
-    X, Y = schools.X.iloc[:, :2].set_axis([odd, "é"], axis=1), schools.Y.set_axis([odd + "y", "a", "b"], axis=1)
+    X, Y = (
+        schools.X.iloc[:, :2].set_axis([odd, "é"], axis=1),
+        schools.Y.set_axis([odd + "y", "a", "b"], axis=1),
+    )
     X.index = Y.index = [f"${k}^$" for k in X.index]
     tree = el.EAT().fit(X, Y)
     scores = tree.efficiency()
     drawings = [plots.frontier, plots.boxes, plots.tree, plots.importance]
-    for draw, subject in [*zip(drawings, [tree] * 4, strict=True), (plots.ranking, scores), (plots.densities, {odd: scores})]:
+    for draw, subject in [
+        *zip(drawings, [tree] * 4, strict=True),
+        (plots.ranking, scores),
+        (plots.densities, {odd: scores}),
+    ]:
         ax = draw(subject, ax=Figure().add_subplot())
         ax.figure.savefig(io.BytesIO(), format="svg")
         assert any("$" in text.get_text() for text in ax.figure.findobj(Text))

@@ -13,13 +13,21 @@ from hypothesis import strategies as st
 import eatlab as el
 from eatlab.data.reading import sources
 
-ROWS = [["country", "staff", "sales"], ["España", 12, 1234.5], ["NA", 7, 20.25], ["007", 1500, 3.0], ["=1+1", 4, 0.5]]
+ROWS = [
+    ["country", "staff", "sales"],
+    ["España", 12, 1234.5],
+    ["NA", 7, 20.25],
+    ["007", 1500, 3.0],
+    ["=1+1", 4, 0.5],
+]
 CLEAN = "country,staff,sales\nEspaña,12,1234.5\nNA,7,20.25\n007,1500,3.0\n=1+1,4,0.5\n"
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 
 
 def read(content, **options):
-    return el.read_table(io.BytesIO(content.encode() if isinstance(content, str) else content), **options)
+    return el.read_table(
+        io.BytesIO(content.encode() if isinstance(content, str) else content), **options
+    )
 
 
 def assert_clean(frame):
@@ -63,7 +71,9 @@ VARIANTS = {
     "footnote": CLEAN + "\nSource: our own survey\n",
     "quoted": "".join(",".join(f'"{cell}"' for cell in row) + "\n" for row in ROWS),
     "xlsx": workbook(data=(0, 0, ROWS)),
-    "xlsx with notes": workbook(about=(0, 0, [["Made in 2020"]]), data=(2, 1, [["A title"], [], *ROWS]), empty=(0, 0, [])),
+    "xlsx with notes": workbook(
+        about=(0, 0, [["Made in 2020"]]), data=(2, 1, [["A title"], [], *ROWS]), empty=(0, 0, [])
+    ),
 }
 
 
@@ -88,7 +98,10 @@ def test_paths_and_text_streams(tmp_path):
 @pytest.mark.parametrize(
     ("encoding", "name"),
     [
-        *(("cp1252", name) for name in ("España", "Côte d’Ivoire", "Zürich", "Århus", "São Paulo", "Forlì", "É")),
+        *(
+            ("cp1252", name)
+            for name in ("España", "Côte d’Ivoire", "Zürich", "Århus", "São Paulo", "Forlì", "É")
+        ),
         *(("utf-8", name) for name in ("é", "Москва", "北海道")),
     ],
 )
@@ -104,7 +117,12 @@ def test_an_encoding_can_be_named():
 
 def test_marked_headers_set_the_roles():
     frame = read("No,(I)staff,(I) beds,(O)visits,(OBad)deaths\n1,2,3,4,5\n02,6,7,8,9\n")
-    assert frame.attrs == {"inputs": ["staff", "beds"], "outputs": ["visits"], "bads": ["deaths"], "dropped": {}}
+    assert frame.attrs == {
+        "inputs": ["staff", "beds"],
+        "outputs": ["visits"],
+        "bads": ["deaths"],
+        "dropped": {},
+    }
     assert list(frame.index) == ["1", "02"]
 
 
@@ -136,7 +154,12 @@ def test_finding_the_header_and_the_labels(content, index, columns):
         ("n;x;y\nA;1.200;2\nB;3;4\n", "'1.200'.*decimal=", {"decimal": ","}, 1200),
         ("n;x;y\nA;1,5;2\nB;3;4.5\n", "mixes decimal marks", {"decimal": ","}, 1.5),
         (workbook(a=(0, 0, ROWS), b=(0, 0, ROWS)), "Several sheets.*sheet='a'", {"sheet": 2}, 12),
-        ("n,year,x\nA,2020,1\nA,2021,2\n", r"'A', in rows 2, 3.*label=\['n', 'year'\]", {"label": ["n", "year"]}, 1),
+        (
+            "n,year,x\nA,2020,1\nA,2021,2\n",
+            r"'A', in rows 2, 3.*label=\['n', 'year'\]",
+            {"label": ["n", "year"]},
+            1,
+        ),
         ("A,1,2\nB,3,4\n", "header=0", {"header": 0}, 1),
         ("n,x,y\nShell,5,2\nTotal,4,3\nBP,6,9\n", "'Total'.*totals=", {"totals": "keep"}, 5),
         ("n,x,y\nJapan,9,12\nA,1,2\nB,3,4\nC,5,6\n", "'Japan'.*totals=", {"totals": "drop"}, 1),
@@ -207,7 +230,9 @@ def test_size_limits(tmp_path, monkeypatch):
         read(packed.getvalue())
 
 
-@given(st.lists(st.floats(-1e12, 1e12), min_size=2, max_size=6), st.sampled_from([",.", ".,", " ,"]))
+@given(
+    st.lists(st.floats(-1e12, 1e12), min_size=2, max_size=6), st.sampled_from([",.", ".,", " ,"])
+)
 def test_any_number_in_any_style(values, marks):
     values = [0.5, *(round(value, 3) for value in values)]
     texts = [f"{value:,}".translate(str.maketrans(",.", marks)) for value in values]

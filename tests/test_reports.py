@@ -63,8 +63,18 @@ def test_csv_and_latex_keep_names_as_text(scores, tmp_path):
 def cases(schools):
     gases, rice = el.datasets.load("emissions"), el.datasets.load("rice")
     X, Y = schools.X, schools.Y
-    yield el.EAT(3, cv=KFold(3)).fit(X, Y).at(4).convex().efficiency(X[:5] * 1.1, Y[:5], "sbm", fixed=X.columns[:1])
-    yield el.DEA("crs").fit(gases.X, gases.Y, bads=gases.bads).efficiency(measure="directional", direction="mean")
+    yield (
+        el.EAT(3, cv=KFold(3))
+        .fit(X, Y)
+        .at(4)
+        .convex()
+        .efficiency(X[:5] * 1.1, Y[:5], "sbm", fixed=X.columns[:1])
+    )
+    yield (
+        el.DEA("crs")
+        .fit(gases.X, gases.Y, bads=gases.bads)
+        .efficiency(measure="directional", direction="mean")
+    )
     yield el.FDH().fit(rice.X, rice.Y).efficiency(measure="cost", input_prices=rice.input_prices)
     yield el.RFEAT(4).fit(X, Y).efficiency(measure="additive", exact=False)
 
@@ -81,16 +91,29 @@ def test_the_reports_code_gives_its_scores(schools, scores, tmp_path):
 @pytest.fixture
 def sheet(tmp_path, schools):
     schools.frame.to_csv(tmp_path / "schools.csv", sep=";", decimal=",")
-    return [str(tmp_path / "schools.csv"), "--inputs", "teachers, parent_time", "--outputs", "maths"]
+    return [
+        str(tmp_path / "schools.csv"),
+        "--inputs",
+        "teachers, parent_time",
+        "--outputs",
+        "maths",
+    ]
 
 
 @pytest.mark.parametrize(
     ("flags", "model"),
-    [([], el.EAT()), (["--model", "dea", "--rts", "crs"], el.DEA("crs")), (["--model", "rfeat"], el.RFEAT())],
+    [
+        ([], el.EAT()),
+        (["--model", "dea", "--rts", "crs"], el.DEA("crs")),
+        (["--model", "rfeat"], el.RFEAT()),
+    ],
 )
 def test_the_command_prints_the_librarys_scores(sheet, schools, capsys, flags, model):
     assert cli.main(["score", *sheet, *flags, "--measure", "radial_input"]) == 0
-    printed = [float(line.split()[1]) if "optimal" in line else np.nan for line in capsys.readouterr().out.splitlines()[2:]]
+    printed = [
+        float(line.split()[1]) if "optimal" in line else np.nan
+        for line in capsys.readouterr().out.splitlines()[2:]
+    ]
     model.fit(schools.X[["teachers", "parent_time"]], schools.Y["maths"])
     assert_allclose(printed, model.efficiency(measure="radial_input").score, atol=1e-6)
 

@@ -15,7 +15,15 @@ import eatlab as el
 from tests.sources import REFERENCE
 
 SAVED = sorted((REFERENCE.parent / "saved").glob("v*/*.eatlab"))
-MODELS = [el.EAT(cv=KFold(3)), el.CEAT(max_leaves=4), el.RFEAT(4, envelop=True), el.EATBoost(), el.EATBoost(3), el.FDH(), el.DEA("crs")]
+MODELS = [
+    el.EAT(cv=KFold(3)),
+    el.CEAT(max_leaves=4),
+    el.RFEAT(4, envelop=True),
+    el.EATBoost(),
+    el.EATBoost(3),
+    el.FDH(),
+    el.DEA("crs"),
+]
 
 
 @pytest.fixture
@@ -37,7 +45,9 @@ def test_a_model_comes_back_whole(model, schools, tmp_path):
     model.fit(schools.X, schools.Y)
     loaded = el.load(el.save(model, tmp_path / "model"))
     assert type(loaded) is type(model)
-    assert loaded.efficiency(measure="radial_input").targets.equals(model.efficiency(measure="radial_input").targets)
+    assert loaded.efficiency(measure="radial_input").targets.equals(
+        model.efficiency(measure="radial_input").targets
+    )
     if isinstance(model, el.EAT):
         assert loaded.pruning_.equals(model.pruning_)
         assert loaded.at(4).candidates(2).equals(model.at(4).candidates(2))
@@ -68,7 +78,10 @@ def test_labels_and_categories_keep_their_types(index, tmp_path):
 @pytest.mark.parametrize("path", SAVED, ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_files_of_earlier_releases_open(path):
     """Never change or regenerate the files under tests/saved. A new format adds a folder."""
-    model, expected = el.load(path), json.loads(path.with_name("expected.json").read_text())[path.stem]
+    model, expected = (
+        el.load(path),
+        json.loads(path.with_name("expected.json").read_text())[path.stem],
+    )
     scores = model.efficiency(measure="directional")
     assert type(model).__name__ == path.stem.split("-")[0]
     assert list(scores.score.index) == expected["units"]
@@ -80,13 +93,21 @@ def test_files_of_earlier_releases_open(path):
 
 
 def test_every_estimator_has_a_saved_file():
-    assert {path.stem.split("-")[0] for path in SAVED} == {model.label.split()[0] for model in MODELS}
+    assert {path.stem.split("-")[0] for path in SAVED} == {
+        model.label.split()[0] for model in MODELS
+    }
 
 
 def test_truncated_foreign_and_newer_files(saved, tmp_path):
     whole = saved.read_bytes()
     el.export(el.load(saved), tmp_path / "nodes.xlsx")
-    for content in (b"", whole[:-30], whole[: len(whole) // 2], b"\x80\x04K\x01.", (tmp_path / "nodes.xlsx").read_bytes()):
+    for content in (
+        b"",
+        whole[:-30],
+        whole[: len(whole) // 2],
+        b"\x80\x04K\x01.",
+        (tmp_path / "nodes.xlsx").read_bytes(),
+    ):
         (tmp_path / "bad").write_bytes(content)
         with pytest.raises(ValueError, match="not an eatlab model, or is damaged"):
             el.load(tmp_path / "bad")

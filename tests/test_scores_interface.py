@@ -45,9 +45,19 @@ def test_a_unit_of_zeros(kind):
 @pytest.mark.parametrize("kind", [el.DEA, el.FDH, el.EAT, el.CEAT])
 def test_negative_values(kind):
     model, shifted = kind().fit(X, Y), kind().fit(np.subtract(X, 5), np.subtract(Y, 3))
-    for options in ({"measure": "additive"}, {"measure": "additive_ram"}, {"measure": "directional", "direction": "ones"}):
-        assert_allclose(shifted.efficiency(**options).score, model.efficiency(**options).score, atol=1e-9)
-    for options in ({}, {"measure": "directional"}, {"measure": "directional", "direction": "mean"}):
+    for options in (
+        {"measure": "additive"},
+        {"measure": "additive_ram"},
+        {"measure": "directional", "direction": "ones"},
+    ):
+        assert_allclose(
+            shifted.efficiency(**options).score, model.efficiency(**options).score, atol=1e-9
+        )
+    for options in (
+        {},
+        {"measure": "directional"},
+        {"measure": "directional", "direction": "mean"},
+    ):
         with pytest.raises(ValueError, match=r"'x1'.*negative.*additive_ram"):
             shifted.efficiency(**options)
 
@@ -58,7 +68,9 @@ def test_one_unit_and_twins(kind):
     for name, measure in MEASURES.items():
         assert measure.required or alone.efficiency(measure=name).efficient[0]
     assert status(alone, "radial_input", 0, super_efficiency=True) == "infeasible"
-    twins = kind().fit([1, 1, 3], [2, 2, 1]).efficiency(measure="radial_input", super_efficiency=True)
+    twins = (
+        kind().fit([1, 1, 3], [2, 2, 1]).efficiency(measure="radial_input", super_efficiency=True)
+    )
     assert_allclose(twins.score, [1, 1, 1 / 3])
 
 
@@ -72,7 +84,9 @@ def test_super_efficiency_brings_back_dominated_points():
 
 
 def test_weak_efficiency_peers_and_targets():
-    inputs = pd.DataFrame([[1, 4], [2, 2], [4, 1], [7, 1], [3, 6]], list("ABCDE"), ["staff", "beds"])
+    inputs = pd.DataFrame(
+        [[1, 4], [2, 2], [4, 1], [7, 1], [3, 6]], list("ABCDE"), ["staff", "beds"]
+    )
     scores = el.DEA().fit(inputs, [1] * 5).efficiency(measure="BCC.INP")
     assert list(scores.efficient) == [True, True, True, False, False]
     assert list(scores.weakly_efficient) == [False, False, False, True, False]
@@ -90,9 +104,13 @@ def test_the_first_lessons_frontier(libraries):
 
 
 def test_prediction():
-    assert_allclose(el.DEA().fit([2, 4, 8], [1, 4, 6]).predict([1, 3, 6, 9])["y1"], [np.nan, 2.5, 5, 6])
+    assert_allclose(
+        el.DEA().fit([2, 4, 8], [1, 4, 6]).predict([1, 3, 6, 9])["y1"], [np.nan, 2.5, 5, 6]
+    )
     assert_allclose(el.DEA("crs").fit([2, 4, 8], [1, 4, 6]).predict([1, 9])["y1"], [1, 9])
-    assert_allclose(el.FDH().fit([1, 2], [[5, 1], [2, 3]]).predict([0, 1, 2]), [[np.nan] * 2, [5, 1], [5, 3]])
+    assert_allclose(
+        el.FDH().fit([1, 2], [[5, 1], [2, 3]]).predict([0, 1, 2]), [[np.nan] * 2, [5, 1], [5, 3]]
+    )
     with pytest.raises(ValueError, match="no single prediction"):
         el.DEA().fit(X, Y).predict(X)
 
@@ -105,7 +123,10 @@ def test_options_are_matched_by_name_and_by_label():
     for given in (prices[::-1], named):
         assert_allclose(model.efficiency(measure="cost", input_prices=given).score, cost.score)
     assert_allclose(cost.technical * cost.allocative, cost.score)
-    assert_allclose((cost.targets[rice.X.columns] * prices.to_numpy()).sum(axis=1), cost.score * (rice.X[:40] * prices.to_numpy()).sum(axis=1))
+    assert_allclose(
+        (cost.targets[rice.X.columns] * prices.to_numpy()).sum(axis=1),
+        cost.score * (rice.X[:40] * prices.to_numpy()).sum(axis=1),
+    )
     assert cost.peers.index.names == ["FMERCODE", "YEAR", "peer"]
 
 
@@ -127,7 +148,10 @@ def test_cross_efficiency_matrix(schools):
         ({"measure": "cost", "input_prices": [1, 2, 3]}, "Give 2"),
         ({"measure": "additive", "weights": [1, -1, 1, 1]}, "'x2' is negative"),
         ({"fixed": ["x9"]}, "no column 'x9'"),
-        ({"weight_bounds": {("x1", "x2"): (2, None), ("x2", "x1"): (2, None)}}, "force a weight to zero"),
+        (
+            {"weight_bounds": {("x1", "x2"): (2, None), ("x2", "x1"): (2, None)}},
+            "force a weight to zero",
+        ),
         ({"weight_bounds": {("x1", "y1"): (1, 2)}}, "two inputs or two outputs"),
         ({"X": [[1]], "Y": [[1, 1]]}, "fitted on 2"),
         ({"X": X}, "both X and Y"),
@@ -140,7 +164,10 @@ def test_bad_options(options, words):
 
 @el.measure(efficient=0)
 def plain_slacks(unit, mix):
-    return cp.Maximize(cp.sum(unit.x - mix.x) + cp.sum(mix.y - unit.y)), [mix.x <= unit.x, mix.y >= unit.y]
+    return cp.Maximize(cp.sum(unit.x - mix.x) + cp.sum(mix.y - unit.y)), [
+        mix.x <= unit.x,
+        mix.y >= unit.y,
+    ]
 
 
 @el.measure(efficient=1)
@@ -153,21 +180,36 @@ def divides_by_the_unit(unit, mix):
     return cp.Minimize(cp.max(mix.x / unit.x)), [mix.y >= unit.y]
 
 
-@pytest.mark.parametrize("model", [el.DEA(), el.DEA("crs"), el.FDH(), el.FDH("nirs"), el.EAT(), el.CEAT()], ids=repr)
+@pytest.mark.parametrize(
+    "model", [el.DEA(), el.DEA("crs"), el.FDH(), el.FDH("nirs"), el.EAT(), el.CEAT()], ids=repr
+)
 @pytest.mark.parametrize(
     ("mine", "theirs"),
-    [(plain_slacks, "additive"), (smallest_ratio, "radial_output"), (divides_by_the_unit, "radial_input")],
+    [
+        (plain_slacks, "additive"),
+        (smallest_ratio, "radial_output"),
+        (divides_by_the_unit, "radial_input"),
+    ],
 )
 def test_a_users_measure_runs_on_every_technology(schools, model, mine, theirs):
     model.fit(schools.X[:14] * [1e-3, 1, 1, 1e6, 1], schools.Y[:14])
     scores = model.efficiency(measure=mine)
-    assert_allclose(scores.score, model.efficiency(measure=theirs).score, rtol=1e-7, atol=0.1 * (mine is plain_slacks))
+    assert_allclose(
+        scores.score,
+        model.efficiency(measure=theirs).score,
+        rtol=1e-7,
+        atol=0.1 * (mine is plain_slacks),
+    )
     assert model.efficiency(scores.targets, scores.targets, "additive_mip").score.max() < 1e-6
 
 
 def test_a_users_measure_that_fails():
-    assert list(el.DEA().fit([0, 1, 2], [1, 2, 2]).efficiency(measure=divides_by_the_unit).status) == ["undefined", "optimal", "optimal"]
-    curved = el.measure(efficient=0)(lambda unit, mix: (cp.Maximize(cp.geo_mean(mix.y)), [mix.x <= unit.x]))
+    assert list(
+        el.DEA().fit([0, 1, 2], [1, 2, 2]).efficiency(measure=divides_by_the_unit).status
+    ) == ["undefined", "optimal", "optimal"]
+    curved = el.measure(efficient=0)(
+        lambda unit, mix: (cp.Maximize(cp.geo_mean(mix.y)), [mix.x <= unit.x])
+    )
     with pytest.raises(ValueError, match="not a linear program"):
         el.DEA().fit(X, Y).efficiency(measure=curved)
 
@@ -196,8 +238,13 @@ def test_a_long_run_shows_progress_and_stops_on_interrupt(monkeypatch, capsys):
 
 
 def test_compare_matches_units_by_label(schools):
-    dea, fdh = el.DEA("crs").fit(schools.X, schools.Y), el.FDH().fit(schools.X[::-1], schools.Y[::-1])
-    table = el.compare({"out": dea.efficiency(), "in": dea.efficiency(measure="radial_input"), "FDH": fdh})
+    dea, fdh = (
+        el.DEA("crs").fit(schools.X, schools.Y),
+        el.FDH().fit(schools.X[::-1], schools.Y[::-1]),
+    )
+    table = el.compare(
+        {"out": dea.efficiency(), "in": dea.efficiency(measure="radial_input"), "FDH": fdh}
+    )
     assert table.scores["FDH"].equals(fdh.efficiency().score[::-1])
     assert table.correlations.loc["out", "in"] == pytest.approx(1)
     assert table.summary.loc["in", "mean"] == pytest.approx(table.scores["in"].mean())

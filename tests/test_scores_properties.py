@@ -192,3 +192,16 @@ def test_many_units_with_heavy_tails(measure, m, s, rts):
     targets = scores.targets.to_numpy()
     again = el.DEA(rts).fit(X, Y).efficiency(targets[:, :m], targets[:, m:], "directional")
     assert_allclose(again.score, 0, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    "measure", ["russell_output", "russell_input", "additive_mip", "additive_ram"]
+)
+@pytest.mark.parametrize("rts", ["vrs", "ndrs"])
+def test_a_fitted_unit_is_solved_on_hard_numbers(measure, rts):
+    """Columns that are nearly constant, and columns that span eight decades independently."""
+    rng = np.random.default_rng(1)
+    for values in (1e6 + rng.random((260, 6)), rng.lognormal(0, 3, (120, 4))):
+        scores = el.DEA(rts).fit(values[:, :3], values[:, 3:]).efficiency(measure=measure)
+        assert (scores.status == "optimal").all()
+        assert scores.shortfall().min() > -1e-6

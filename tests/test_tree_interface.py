@@ -53,7 +53,9 @@ def test_limits_and_the_growth_sequence(schools):
 def test_importance_sums_each_inputs_best_gain(schools):
     tree = el.EAT(max_leaves=5).fit(schools.X, schools.Y)
     inner = tree.nodes_.query("not is_leaf")["error"]
-    gains = sum(error - tree.candidates(k).groupby("input")["error"].min() for k, error in inner.items())
+    gains = sum(
+        error - tree.candidates(k).groupby("input")["error"].min() for k, error in inner.items()
+    )
     assert_allclose(tree.importance(), (100 * gains / gains.max()).sort_values(ascending=False))
 
 
@@ -84,6 +86,9 @@ def test_rows_and_columns_are_matched_by_name(frame):
     tree = el.EAT(1, cv=None).fit(X, Y[::-1])
     assert tree.Y_["pupils"].equals(Y)
     assert tree.predict(frame.iloc[::-1, ::-1]).equals(tree.predict(X)[::-1])
+    numbered = pd.DataFrame(X.to_numpy())
+    bare = el.EAT(1, cv=None).fit(numbered, Y.to_numpy())
+    assert bare.predict(numbered[[1, 0]]).equals(bare.predict(numbered))
     frame.iloc[:] = 0
     assert tree.X_.loc["d", "staff"] == 4
 
@@ -92,13 +97,19 @@ def test_rows_and_columns_are_matched_by_name(frame):
 def test_scikit_learn_conventions(model, libraries):
     fitted = clone(model).fit(*libraries)
     assert not hasattr(fitted, "score")
-    assert pickle.loads(pickle.dumps(fitted)).predict(libraries[0]).equals(fitted.predict(libraries[0]))
+    assert (
+        pickle.loads(pickle.dumps(fitted))
+        .predict(libraries[0])
+        .equals(fitted.predict(libraries[0]))
+    )
     with pytest.raises(ValueError, match="not fitted"):
         clone(fitted).efficiency()
 
 
 def test_grid_search_and_splitters(schools):
-    search = GridSearchCV(el.EAT(cv=KFold(3)), {"num_stop": [3, 60]}, scoring="neg_mean_squared_error")
+    search = GridSearchCV(
+        el.EAT(cv=KFold(3)), {"num_stop": [3, 60]}, scoring="neg_mean_squared_error"
+    )
     assert search.fit(schools.X, schools.Y).best_params_ == {"num_stop": 3}
 
 
@@ -122,7 +133,13 @@ def test_small_and_flat_tables_give_a_sensible_tree(X, Y, levels):
 @pytest.mark.parametrize("model", ESTIMATORS, ids=lambda model: model.label)
 @pytest.mark.parametrize(
     ("value", "words"),
-    [(None, "missing"), (np.nan, "missing"), (pd.NA, "missing"), (np.inf, "infinite"), ("n/a", "text 'n/a'")],
+    [
+        (None, "missing"),
+        (np.nan, "missing"),
+        (pd.NA, "missing"),
+        (np.inf, "infinite"),
+        ("n/a", "text 'n/a'"),
+    ],
 )
 def test_a_bad_cell_is_named(model, frame, value, words):
     frame = frame.astype(object)

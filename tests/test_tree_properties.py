@@ -2,6 +2,7 @@
 
 import itertools
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -58,10 +59,21 @@ def naive_growth(X, Y, num_stop, growth):
     return nodes
 
 
-@given(tables(max_rows=50, max_inputs=6, max_outputs=3), STOP, GROWTH)
-def test_growth_equals_the_naive_method(table, num_stop, growth):
-    nodes = el.EAT(num_stop, cv=None, growth=growth).fit(*table).nodes_
-    expected = naive_growth(*table, num_stop, growth)
+@given(
+    tables(max_rows=50, max_inputs=6, max_outputs=3), STOP, GROWTH, st.sampled_from([1, 0.6, 0.2])
+)
+def test_growth_equals_the_naive_method(table, num_stop, growth, cap):
+    X, Y = table[0], np.minimum(table[1], np.quantile(table[1], cap))  # A cap makes plateaus.
+    tree = el.EAT(num_stop, cv=None, growth=growth).fit(X, Y)
+    nodes, expected = tree.nodes_, naive_growth(X, Y, num_stop, growth)
+    assert list(nodes["n"]) == [len(node["rows"]) for node in expected]
+    errors = [((Y[node["rows"]] - node["y"]) ** 2).sum() / Y.size for node in expected]
+    assert_allclose(nodes["error"], errors, atol=1e-12)
+    for node in map(tree.node, nodes.query("not is_leaf").index[-4:]):
+        tried = tree.candidates(node.id)
+        tried = tried[tried["error"] <= tried.groupby("input")["error"].transform("min") + 1e-10]
+        assert node.splits["threshold"].to_dict() == dict(tried.groupby("input")["threshold"].min())
+        assert list(node.units) == list(expected[node.id - 1]["rows"])
     for field in "aby":
         assert_array_equal(nodes.filter(regex=rf"^{field}\."), [node[field] for node in expected])
 
@@ -147,3 +159,14 @@ def test_the_layout_has_no_overlap_or_crossing(table, growth):
         xs = [graph.nodes[node]["pos"][0] for node in row]
         assert all(right - left >= 1 - 1e-9 for left, right in itertools.pairwise(xs))
         row = [child for node in row for child in sorted(graph.successors(node))]
+
+
+@given(tables(max_rows=40), GROWTH)
+def test_alpha_is_the_weakest_link(table, growth):
+    full = el.EAT(2, cv=None, growth=growth).fit(*table)
+    for size, alpha in full.pruning_["alpha"].iloc[1:].items():
+        graph, links = full.at(size).graph(), []
+        for key, node in graph.nodes.items():
+            leaves = [graph.nodes[k]["error"] for k in nx.descendants(graph, key) if not graph[k]]
+            links += [(node["error"] - sum(leaves)) / (len(leaves) - 1)] if leaves else []
+        assert alpha == pytest.approx(min(links), abs=1e-9)

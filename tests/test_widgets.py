@@ -32,7 +32,9 @@ VIEWS = {
     "boosting": lambda tree: el.EATBoost(3).fit(tree.X_, tree.Y_).explore(),
     "sandbox": lambda _: widgets.Sandbox(),
     "exercise": lambda tree: widgets.Exercise(tree, "leaf"),
-    "data": lambda tree: el.explore(tree.X_.reset_index(drop=True).assign(out=tree.Y_.iloc[:, 0].to_numpy())),
+    "data": lambda tree: el.explore(
+        tree.X_.reset_index(drop=True).assign(out=tree.Y_.iloc[:, 0].to_numpy())
+    ),
 }
 
 
@@ -48,13 +50,17 @@ def wide(schools):
 
 def n_open():
     gc.collect()
-    return sum(isinstance(item, ipywidgets.Widget) and item.comm is not None for item in gc.get_objects())
+    return sum(
+        isinstance(item, ipywidgets.Widget) and item.comm is not None for item in gc.get_objects()
+    )
 
 
 def problems(view):
     from eatlab.widgets.lifetime import parts_of
 
-    return [part.problem for part in parts_of(view) if isinstance(part, widgets.View) and part.problem]
+    return [
+        part.problem for part in parts_of(view) if isinstance(part, widgets.View) and part.problem
+    ]
 
 
 def mark(plot, label):
@@ -76,16 +82,22 @@ def test_each_view_has_a_picture_and_closes_whole(name, wide):
 def awkward_trees():
     rng = np.random.default_rng(0)
     size = pd.Categorical.from_codes(rng.integers(0, 3, 30), ["<s>", "m", "l"], ordered=True)
-    X = pd.DataFrame({"a<b>": rng.integers(1, 4, 30) * 3e9, "size": size, "same": 1.0}, ["<i>twin", "é&"] * 15)
+    X = pd.DataFrame(
+        {"a<b>": rng.integers(1, 4, 30) * 3e9, "size": size, "same": 1.0}, ["<i>twin", "é&"] * 15
+    )
     panel = el.datasets.load("emissions")
     yield el.EAT().fit([3], [4])
     yield el.EAT(1).fit(range(8), [5] * 8)
-    yield el.EAT(2, growth="depth-first").fit(X, rng.uniform(1, 2, (30, 7)) * (1 + size.codes[:, None]))
+    yield el.EAT(2, growth="depth-first").fit(
+        X, rng.uniform(1, 2, (30, 7)) * (1 + size.codes[:, None])
+    )
     yield el.EAT(2).fit(X[["size"]], 1e-9 * (1 + size.codes))
     yield el.CEAT(max_leaves=5).fit(panel.X, panel.Y)
 
 
-@pytest.mark.parametrize("tree", list(awkward_trees()), ids=["one row", "flat", "mixed", "categories", "panel"])
+@pytest.mark.parametrize(
+    "tree", list(awkward_trees()), ids=["one row", "flat", "mixed", "categories", "panel"]
+)
 def test_every_state_of_an_awkward_tree_draws(tree):
     explorer, scores = tree.explore(), tree.efficiency().explore()
     explorer.graph.shows_data = True
@@ -108,11 +120,19 @@ def test_the_explorer_links_its_views(tree):
     explorer.graph.canvas.node_id = 4
     assert (explorer.node_id, explorer.card.node_id, explorer.animation.node_id) == (4, 4, 4)
     assert "Hiroshima" in explorer.card.text.value
-    assert set(mark(explorer.animation.plot, "Node #4").x) == set(tree.X_.loc[tree.node(4).units].iloc[:, 0])
+    assert set(mark(explorer.animation.plot, "Node #4").x) == set(
+        tree.X_.loc[tree.node(4).units].iloc[:, 0]
+    )
 
     explorer.pruning.n_leaves = 5
-    assert (explorer.graph.step, explorer.stepper.step, explorer.node_id) == (4, 4, explorer.stepper.node_id)
-    assert list(explorer.animation.frontier.iloc[:, 1]) == sorted(tree.at(5).frontier_levels().iloc[:, 0])
+    assert (explorer.graph.step, explorer.stepper.step, explorer.node_id) == (
+        4,
+        4,
+        explorer.stepper.node_id,
+    )
+    assert list(explorer.animation.frontier.iloc[:, 1]) == sorted(
+        tree.at(5).frontier_levels().iloc[:, 0]
+    )
 
     scores = tree.efficiency().explore()
     widgets.link(explorer, scores)
@@ -168,7 +188,9 @@ def test_slices_and_boxes_show_the_prediction(wide, schools):
     view = widgets.FrontierAnimation(wide, step=8, output="maths", overlays=["FDH", "DEA", "CEAT"])
     view.unit, view.held = 59, {"teachers": 3}
     corners = view.frontier
-    inputs = schools.X.loc[[59] * len(corners)].assign(teachers=3, **{view.inputs[0]: corners.iloc[:, 0].to_numpy()})
+    inputs = schools.X.loc[[59] * len(corners)].assign(
+        teachers=3, **{view.inputs[0]: corners.iloc[:, 0].to_numpy()}
+    )
     assert_allclose(wide.at(9).predict(inputs)["maths"], corners["maths"])
 
     pair = el.EAT(cv=None).fit(schools.X.iloc[:, :2], schools.Y["maths"])
@@ -220,7 +242,9 @@ def test_the_code_for_further_models(schools):
     for scores in (
         dea.efficiency(measure=plain_slacks),
         dea.efficiency(measure=smallest_ratio),
-        dea.efficiency(measure="radial_input", fixed="teachers", weight_bounds={("maths", "reading"): (1, 2)}),
+        dea.efficiency(
+            measure="radial_input", fixed="teachers", weight_bounds={("maths", "reading"): (1, 2)}
+        ),
         dea.efficiency(super_efficiency=True),
         el.DEA().fit(gases.X, gases.Y, bads=gases.bads).efficiency(measure="directional"),
     ):
@@ -238,7 +262,13 @@ def test_the_score_explorer_reads_and_ranks(tree):
     view.model = "DEA"
     assert "It is efficient" in view.sentence
     view.controls["search"].value = "shima"
-    assert re.findall(r'row:\d+">(\w+)<', view.table.value) == ["Shimane", "Hiroshima", "Kagoshima", "Tokushima", "Fukushima"]
+    assert re.findall(r'row:\d+">(\w+)<', view.table.value) == [
+        "Shimane",
+        "Hiroshima",
+        "Kagoshima",
+        "Tokushima",
+        "Fukushima",
+    ]
     outside = tree.efficiency([[1]], [[5]]).explore()
     assert "infeasible" in outside.sentence
     assert not outside.problem
@@ -316,8 +346,18 @@ def test_the_data_explorers_code_gives_its_view(schools):
 def test_the_data_explorer_asks_about_an_upload():
     view = el.explore()
     view.controls["upload"].value = (
-        {"name": "a.csv", "type": "", "size": 0, "last_modified": pd.Timestamp(0, tz="UTC"), "content": memoryview(b"n;x;y\nA;1,200;3\nB;?;4\nC;2;5\n")},
-    ) if ipywidgets.__version__ >= "8" else pytest.skip("ipywidgets 7 sets an upload only from a browser")
+        (
+            {
+                "name": "a.csv",
+                "type": "",
+                "size": 0,
+                "last_modified": pd.Timestamp(0, tz="UTC"),
+                "content": memoryview(b"n;x;y\nA;1,200;3\nB;?;4\nC;2;5\n"),
+            },
+        )
+        if ipywidgets.__version__ >= "8"
+        else pytest.skip("ipywidgets 7 sets an upload only from a browser")
+    )
     assert "decimal=" in view.problem
     view.controls["decimal"].value = ","
     assert "Unit &#x27;B&#x27; has no value" in view.problem

@@ -154,6 +154,13 @@ def _as_frame(data: Any, role: str) -> tuple[pd.DataFrame, bool, bool]:
 
 
 def _match_columns(frame: pd.DataFrame, has_names: bool, role: str, like: Table) -> pd.DataFrame:
+    if (
+        not like.has_names
+        and list(frame.columns) != list(range(like.width))
+        and set(frame.columns) == set(range(like.width))
+    ):
+        # pandas' own column numbers, in another order.
+        return frame[list(range(like.width))].set_axis(like.columns, axis=1)
     absent = [name for name in like.columns if name not in frame.columns]
     if has_names and not absent:
         return frame.loc[:, list(like.columns)]

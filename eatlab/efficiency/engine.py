@@ -38,7 +38,9 @@ def solve(
             known = None if hints is None or (barred >= 0).any() else hints[rows]
             solution.put(rows, _solve(measure, technology, units.take(rows), points, barred, known))
 
-    rows = np.flatnonzero(measure.is_defined(units))
+    is_defined, is_unbounded = measure.is_defined(units), measure.is_unbounded(units, technology)
+    solution.status[is_defined & is_unbounded] = UNBOUNDED
+    rows = np.flatnonzero(is_defined & ~is_unbounded)
     points = technology.undominated if measure.is_builtin else everyone
     solve_rows(rows, points, np.full(len(rows), -1))
     if left_out is not None:

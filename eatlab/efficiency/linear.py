@@ -10,10 +10,10 @@ from scipy.spatial import cKDTree
 
 from eatlab._runtime import progress
 from eatlab.efficiency.compiler import Programs
-from eatlab.efficiency.restricted import TOLERANCE, Finished, Restricted, UnitData
+from eatlab.efficiency.restricted import REMEDIES, TOLERANCE, Finished, Restricted, UnitData
 from eatlab.efficiency.reuse import WINDOW, BasisReuse
 from eatlab.efficiency.scaling import Scaled, scaled_groups
-from eatlab.efficiency.solution import OPTIMAL, UNBOUNDED, UNDEFINED, Solution
+from eatlab.efficiency.solution import INFEASIBLE, OPTIMAL, UNBOUNDED, UNDEFINED, Solution
 from eatlab.efficiency.technology import Technology, column_scale
 from eatlab.efficiency.units import Units
 
@@ -98,12 +98,15 @@ class _Batch:
             if program.units.max() < 0:
                 return
             lanes, finished = program.run()
-            if finished.status == UNDEFINED or (finished.status == UNBOUNDED and len(lanes) > 1):
+            is_trouble = finished.status in (UNDEFINED, UNBOUNDED)
+            # A unit with a known feasible peer can be called infeasible only by rounding.
+            if is_trouble or (finished.status == INFEASIBLE and hints is not None):
                 for unit in finished.units:
                     self._record(self._alone(unit))
-                program, lanes = Restricted(self.data, n_lanes), np.arange(n_lanes)
             else:
                 self._record(finished)
+            if is_trouble:
+                program, lanes = Restricted(self.data, n_lanes), np.arange(n_lanes)
             advance(len(finished.units))
             if finished.status == OPTIMAL and len(lanes) and reuse.is_due():
                 k = program.clock % len(lanes)
@@ -138,19 +141,21 @@ class _Batch:
                 program.add(np.repeat(lanes, list(map(len, peers))), np.concatenate(peers))
 
     def _alone(self, unit: int) -> Finished:
-        """One unit in a program of its own. The last resort has every column from the start."""
-        lane = np.zeros(1, int)
-        for careful in (False, True):
-            program = Restricted(self.data, 1, careful)
+        """One unit in a program of its own, with every column, until an answer can be trusted."""
+        lane, allowed = (
+            np.zeros(1, int),
+            np.setdiff1d(np.arange(len(self.norms)), self.data.barred[unit]),
+        )
+        verdicts = []
+        for remedy in REMEDIES:
+            program = Restricted(self.data, 1, remedy)
             program.load(lane, lane + unit)
-            if careful:
-                allowed = np.setdiff1d(np.arange(len(self.norms)), self.data.barred[unit])
-                program.add(allowed * 0, allowed)
-            while not len((finished := program.run()[1]).units):
-                pass
-            if finished.status != UNDEFINED:
-                break
-        return finished
+            program.add(allowed * 0, allowed)
+            finished = program.run()[1]
+            if finished.status == OPTIMAL:
+                return finished
+            verdicts.append(finished.status)
+        return finished._replace(status=next((v for v in verdicts if v != UNDEFINED), UNDEFINED))
 
     def _record(self, finished: Finished) -> None:
         self.status[finished.units] = finished.status

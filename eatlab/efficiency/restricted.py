@@ -32,7 +32,15 @@ _OPTIONS = {
     "dual_feasibility_tolerance": TOLERANCE,
     "small_matrix_value": 1e-12,
 }
-_CAREFUL = {"presolve": "on", "simplex_dual_edge_weight_strategy": -1, "simplex_scale_strategy": 2}
+# What to try in turn when a unit gets no clear answer: HiGHS's own scaling, then its own
+# tolerances and presolve, then the other simplex method.
+_SCALED = {"simplex_scale_strategy": 2, "simplex_dual_edge_weight_strategy": -1}
+_LOOSE = _SCALED | {
+    "presolve": "on",
+    "primal_feasibility_tolerance": 1e-7,
+    "dual_feasibility_tolerance": 1e-7,
+}
+REMEDIES: list[dict[str, Any]] = [_SCALED, _LOOSE, _LOOSE | {"simplex_strategy": 4}]
 _STATUS = {
     highspy.HighsModelStatus.kOptimal: OPTIMAL,
     highspy.HighsModelStatus.kInfeasible: INFEASIBLE,
@@ -85,7 +93,7 @@ class Finished(NamedTuple):
 class Restricted:
     """Lane k has the k-th block of rows and of own variables. Working columns follow them all."""
 
-    def __init__(self, data: UnitData, n_lanes: int, careful: bool = False) -> None:
+    def __init__(self, data: UnitData, n_lanes: int, remedy: dict[str, Any] | None = None) -> None:
         self.data, self.n_lanes = data, n_lanes
         self.n_own = n_lanes * data.n_own
         self.capacity = 6 * data.n_rows + 24
@@ -97,7 +105,7 @@ class Restricted:
         self.is_working = np.zeros((n_lanes, data.columns.shape[1]), bool)
 
         self.highs = highspy.Highs()
-        for name, value in (_OPTIONS | _CAREFUL if careful else _OPTIONS).items():
+        for name, value in (_OPTIONS | (remedy or {})).items():
             self.highs.setOptionValue(name, value)
         free, empty = np.full(self.rows.size, np.inf), np.empty(0, np.int32)
         self.highs.addRows(len(free), -free, free, 0, empty, empty, np.empty(0))

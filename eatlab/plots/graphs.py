@@ -45,7 +45,10 @@ def node_lines(node: Mapping[str, Any]) -> list[str]:
     """The text in a node: id and size, error, then levels."""
     levels = [number(level, 4) for level in node["y"].values()]
     if len(levels) > 1:
-        levels = [_LARGE.sub(lambda word: word[1].upper(), number(y, 3, compact=True)) for y in node["y"].values()]
+        levels = [
+            _LARGE.sub(lambda word: word[1].upper(), number(y, 3, compact=True))
+            for y in node["y"].values()
+        ]
     more = " …" if len(levels) > _MAX_LEVELS else ""
     return [
         f"#{node['id']}  n = {node['n']:,}",

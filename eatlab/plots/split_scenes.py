@@ -130,8 +130,13 @@ class SplitScenes:
 def thumbnail(tree: EAT, node: int, is_split: bool) -> dict[str, list]:
     """A node's units and levels in the unit square: the first output against the input split."""
     growth, router = tree.growth_, tree.growth_.router
-    column, rows = router.input[node if is_split else max(growth.parent[node], 0)], growth.rows(node)
-    dots = np.column_stack([tree.sample_.inputs.values[rows, column], tree.sample_.outputs.values[rows, 0]])
+    column, rows = (
+        router.input[node if is_split else max(growth.parent[node], 0)],
+        growth.rows(node),
+    )
+    dots = np.column_stack(
+        [tree.sample_.inputs.values[rows, column], tree.sample_.outputs.values[rows, 0]]
+    )
     top = router.level[node, 0]
     low, high = dots.min(axis=0), np.array([dots[:, 0].max(), top])
     levels = [(low[0], top), (high[0], top)]

@@ -161,11 +161,12 @@ class EATBoost(Ensemble):
         return tree.adopt(units, grow(Training(units), rules))
 
     def staged_levels(self, inputs: np.ndarray) -> Iterator[np.ndarray]:
-        self.fitted_units()
+        # Where no unit is, the trees' falls can add up to more than all there is to lose.
+        floor = np.where(self.fitted_units().outputs.values.min(axis=0) < 0, -np.inf, 0)
         levels = self.start_
         for router in self.routers_:
             levels = levels + self.weight_ * router.levels(inputs)
-            yield levels
+            yield np.maximum(levels, floor)
 
     def technology(self) -> Technology:
         """A reference point for each box in which one leaf of every tree overlaps."""

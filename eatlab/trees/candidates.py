@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from eatlab.data.sample import Sample
+from eatlab.trees import arrays
 from eatlab.trees import kernel as core
 from eatlab.trees.growth import Growth, scratch_for
 
@@ -44,13 +45,18 @@ class Search:
         n_nodes, n = int(router.left[node]), len(self.members)
         x, y = sample.inputs.values[self.members], sample.outputs.values[self.members]
         order = np.empty(x.shape[::-1], np.uint32)
-        self.rows = core.Rows(x.T.copy(), y.copy(), np.ones(n, np.int64), order)
+        self.rows = arrays.Rows(x.T.copy(), y.copy(), np.ones(n, np.int64), order)
 
-        links = np.zeros((n_nodes, core.N_LINKS), np.int64)
-        links[:, core.LEFT], links[:, core.INPUT] = router.left[:n_nodes], router.input[:n_nodes]
-        arrays = (router.threshold, growth.error, router.level, growth.lower, growth.upper)
-        unused = (np.empty((0, 0)),) * 3
-        self.nodes = core.Nodes(links, *(np.require(a, requirements="W") for a in arrays), *unused)
+        links = np.zeros((n_nodes, arrays.N_LINKS), np.int64)
+        links[:, arrays.LEFT], links[:, arrays.INPUT] = (
+            router.left[:n_nodes],
+            router.input[:n_nodes],
+        )
+        fields = (router.threshold, growth.error, router.level, growth.lower, growth.upper)
+        unused = [np.empty((0, 0))] * 3
+        self.nodes = arrays.Nodes(
+            links, *[np.require(a, requirements="W") for a in fields], *unused
+        )
         self.scratch = scratch_for(n, n_nodes, x.shape[1], y.shape[1])
         self.n_neighbours = core.find_neighbours(self.nodes, self.scratch, node, n_nodes)
 

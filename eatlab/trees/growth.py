@@ -10,6 +10,7 @@ import numpy as np
 
 from eatlab._runtime import kernel
 from eatlab.data.sample import Sample
+from eatlab.trees import arrays
 from eatlab.trees import kernel as core
 from eatlab.trees.tournament import empty_bracket
 
@@ -49,9 +50,18 @@ class Router(NamedTuple):
         """The node that holds each row, in the tree with this many leaves."""
         n_nodes = len(self.left) if n_leaves is None else 2 * n_leaves - 1
         leaves = np.empty(len(inputs), np.int64)
-        arrays = (np.require(array, requirements="CW") for array in (*self[:3], inputs))
-        _route(*arrays, n_nodes, leaves)
+        parts = (np.require(array, requirements="CW") for array in (*self[:3], inputs))
+        _route(*parts, n_nodes, leaves)
         return leaves
+
+    def flattened(self) -> Router:
+        """The same levels with no splits inside a flat branch, which can be very deep."""
+        # A branch's lowest leaf is its leftmost. Each pass doubles the distance walked towards it.
+        lowest = np.where(self.left > 0, self.left, np.arange(len(self.left)))
+        for _ in range(len(lowest).bit_length()):
+            lowest = lowest[lowest]
+        is_flat = (self.level[lowest] == self.level).all(axis=1)
+        return self._replace(left=np.where(is_flat, 0, self.left))
 
     def levels(self, inputs: np.ndarray, n_leaves: int | None = None) -> np.ndarray:
         return self.level[self.leaves(inputs, n_leaves)]
@@ -122,8 +132,8 @@ def output_unit(outputs: np.ndarray) -> float:
     return math.ldexp(1.0, math.frexp(np.abs(outputs).max())[1])
 
 
-def scratch_for(n_rows: int, n_nodes: int, m: int, s: int) -> core.Scratch:
-    return core.Scratch(
+def scratch_for(n_rows: int, n_nodes: int, m: int, s: int) -> arrays.Scratch:
+    return arrays.Scratch(
         gain=np.empty((m, n_rows)),
         floor=np.full((n_rows + 1, s), -np.inf),
         level=np.empty(s),
@@ -132,6 +142,8 @@ def scratch_for(n_rows: int, n_nodes: int, m: int, s: int) -> core.Scratch:
         stack=np.empty((n_nodes, 3), np.int64),
         moved=np.empty(n_rows, np.uint32),
         inputs=np.empty(m, np.int64),
+        slab=np.empty(n_rows, np.int64),
+        rest=np.empty((n_rows, m + 1)),
     )
 
 
@@ -155,20 +167,20 @@ def grow(
         order = training.order[(count > 0)[training.order]].reshape(m, -1)
     n = order.shape[1]
     x = np.require(training.by_input, requirements="W")
-    rows = core.Rows(x, np.ascontiguousarray(outputs / unit), count, order)
+    rows = arrays.Rows(x, np.ascontiguousarray(outputs / unit), count, order)
 
     room = 2 * min(n, rules.max_leaves or n) - 1
-    nodes = core.Nodes(
-        np.zeros((room, core.N_LINKS), np.int64),
+    nodes = arrays.Nodes(
+        np.zeros((room, arrays.N_LINKS), np.int64),
         *(np.empty((room, *width)) for width in ((), (), (s,), (m,), (m,), (m,), (m,), (s,))),
     )
-    nodes.links[0, [core.PARENT, core.STOP]] = -1, n
+    nodes.links[0, [arrays.PARENT, arrays.STOP]] = -1, n
     nodes.level[0] = rows.y[order[0]].max(axis=0)
     nodes.lower[0], nodes.upper[0] = x[np.arange(m), order[:, 0]], np.inf
     n_nodes = core.grow(
         rows,
         nodes,
-        scratch_for(n, room, m, s),
+        scratch_for(len(training), room, m, s),
         empty_bracket(room),
         min(rules.num_stop, int(count.sum())),
         n if rules.max_depth is None else min(rules.max_depth, n),

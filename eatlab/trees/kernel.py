@@ -7,53 +7,31 @@ arrays only and allocate nothing, which keeps their compilation short.
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from eatlab._runtime import kernel
+from eatlab.trees.arrays import (
+    CUT,
+    DEPTH,
+    INPUT,
+    IS_FLAT,
+    IS_SLICED,
+    LEFT,
+    PARENT,
+    SEARCHED,
+    SIZE,
+    START,
+    STOP,
+    Nodes,
+    Rows,
+    Scratch,
+)
+from eatlab.trees.plateau import plan_flat
 from eatlab.trees.tournament import enter, first_reaching
 
 # Errors within this share of the node's error are tied.
 TIE = 1e-10
-
-# The columns of `Nodes.links`.
-PARENT, LEFT, INPUT, DEPTH, SIZE, START, STOP, CUT, SEARCHED = range(9)
-N_LINKS = 9
-
-
-class Rows(NamedTuple):
-    """`order[j]` lists the rows by input j, and a node's rows are one run of it."""
-
-    x: np.ndarray  # (inputs, rows)
-    y: np.ndarray  # (rows, outputs)
-    count: np.ndarray  # how often the sample drew each row
-    order: np.ndarray
-
-
-class Nodes(NamedTuple):
-    """`gains` and `cuts` hold each input's best split, where that input was tried."""
-
-    links: np.ndarray
-    threshold: np.ndarray
-    error: np.ndarray
-    level: np.ndarray
-    lower: np.ndarray
-    upper: np.ndarray
-    gains: np.ndarray
-    cuts: np.ndarray
-    left_level: np.ndarray
-
-
-class Scratch(NamedTuple):
-    gain: np.ndarray  # (inputs, positions): the gain of cutting before each position, or −1
-    floor: np.ndarray  # (positions, outputs): the level that neighbours demand from there on
-    level: np.ndarray
-    gap: np.ndarray
-    neighbours: np.ndarray
-    stack: np.ndarray
-    moved: np.ndarray
-    inputs: np.ndarray
 
 
 @kernel
@@ -71,7 +49,7 @@ def find_neighbours(nodes: Nodes, scratch: Scratch, node: int, n_nodes: int) -> 
     while top >= 0:
         other, first, second = stack[top, 0], stack[top, 1], stack[top, 2]
         top -= 1
-        while 0 < links[other, LEFT] < n_nodes:
+        while 0 < links[other, LEFT] < n_nodes and not links[other, IS_FLAT]:
             j, t, other = links[other, INPUT], threshold[other], links[other, LEFT]
             if t < upper[node, j]:
                 if t >= lower[node, j] and (second < 0 or j == first or j == second):  # noqa: SIM109
@@ -194,7 +172,7 @@ def _split(rows: Rows, nodes: Nodes, moved: np.ndarray, node: int, left: int) ->
     j, threshold = links[node, INPUT], nodes.threshold[node]
     start, cut = links[node, START], links[node, CUT]
     for k in range(len(order)):
-        if k == j:
+        if k == j or links[node, IS_SLICED]:
             continue
         i, n_left, n_right = start, start, 0
         while n_left < cut:
@@ -208,6 +186,7 @@ def _split(rows: Rows, nodes: Nodes, moved: np.ndarray, node: int, left: int) ->
     links[node, LEFT] = left
     for child in range(left, left + 2):
         links[child, PARENT], links[child, DEPTH] = node, links[node, DEPTH] + 1
+        links[child, IS_FLAT] = links[node, IS_FLAT]
         links[child, START] = start if child == left else cut
         links[child, STOP] = cut if child == left else links[node, STOP]
         for k in range(len(order)):
@@ -215,6 +194,11 @@ def _split(rows: Rows, nodes: Nodes, moved: np.ndarray, node: int, left: int) ->
                 nodes.lower[node, k],
                 nodes.upper[node, k],
             )
+    is_last_slab = x[j, order[j, links[node, STOP] - 1]] == threshold
+    links[left + 1, IS_SLICED], links[left + 1, INPUT] = (
+        links[node, IS_SLICED] and not is_last_slab,
+        j,
+    )
     nodes.upper[left, j], nodes.lower[left + 1, j] = threshold, threshold
     for r in range(rows.y.shape[1]):
         nodes.level[left, r] = nodes.left_level[node, r]
@@ -252,20 +236,31 @@ def grow(
     first_new = links[0, START]
     n_nodes = first_new + 1
     while True:
+        is_left_open = True
         for node in range(first_new, n_nodes):
             start, stop, size, error = links[node, START], links[node, STOP], 0, 0.0
-            for i in range(start, stop):
-                row = rows.order[0, i]
-                size += rows.count[row]
-                for r in range(y.shape[1]):
-                    gap = level[node, r] - y[row, r]
-                    error += rows.count[row] * gap * gap
+            if links[node, IS_SLICED]:
+                size = links[links[node, PARENT], SIZE] - links[node - 1, SIZE]
+                error, n_tried = scratch.rest[start, len(inputs)], len(inputs)
+            else:
+                for i in range(start, stop):
+                    row = rows.order[0, i]
+                    size += rows.count[row]
+                    for r in range(y.shape[1]):
+                        gap = level[node, r] - y[row, r]
+                        error += rows.count[row] * gap * gap
+                n_tried = _varying_inputs(rows, inputs, start, stop)
             links[node, SIZE], nodes.error[node] = size, error
-            n_tried = _varying_inputs(rows, inputs, start, stop)
-            if size > num_stop and links[node, DEPTH] < max_depth and n_tried:
+            is_flat = not is_left_open
+            for r in range(y.shape[1]):
+                is_flat = is_flat and level[node, r] == level[first_new, r]
+            links[node, IS_FLAT] |= is_flat
+            # In a forest, which only predicts, splitting a flat node would change nothing.
+            is_left_open = size > num_stop and links[node, DEPTH] < max_depth and n_tried > 0
+            if is_left_open and not (links[node, IS_FLAT] and len(draws)):
                 # Depth-first order is that of the rows: the leftmost open leaf goes first.
-                priority = float(len(y) - start)
-                if best_first:
+                priority = 0.0 if best_first else float(len(y) - start)
+                if best_first and not links[node, IS_FLAT]:
                     priority = _search(rows, nodes, scratch, node, n_nodes, n_tried)
                 enter(bracket, node, priority)
         if bracket[1] < 0 or n_nodes + 2 > len(links):
@@ -279,6 +274,9 @@ def grow(
                 pick = k + int(draws[n_nodes // 2, k] * (n_tried - k))
                 inputs[k], inputs[pick] = inputs[pick], inputs[k]
             n_tried = n_drawn[links[node, SIZE]]
-        _search(rows, nodes, scratch, node, n_nodes, n_tried)
+        if links[node, IS_FLAT]:
+            plan_flat(rows, nodes, scratch, node)
+        else:
+            _search(rows, nodes, scratch, node, n_nodes, n_tried)
         _split(rows, nodes, scratch.moved, node, n_nodes)
         first_new, n_nodes = n_nodes, n_nodes + 2

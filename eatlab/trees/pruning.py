@@ -55,7 +55,7 @@ def cross_validate(full: Growth, training: Training, rules: Rules, folds: list[F
 def _held_out(tree: Growth, inputs: np.ndarray, outputs: np.ndarray, unit: float) -> np.ndarray:
     """For 1, 2, … leaves: the sum of the squared errors, and the sum of their squares."""
     changes = np.zeros((tree.n_leaves, 2))
-    leaves = tree.router.leaves(inputs)
+    leaves = tree.router.flattened().leaves(inputs)
     _error_changes(tree.parent, tree.router.level / unit, leaves, outputs, changes)
     return np.cumsum(changes[::-1], axis=0)[::-1]
 
@@ -80,7 +80,13 @@ def alphas(tree: Growth) -> np.ndarray:
     """For 1, 2, … leaves: the least error saved per extra leaf by any branch."""
     n_nodes, result = len(tree.parent), np.full(tree.n_leaves, np.inf)
     parent, error = (np.require(array, requirements="W") for array in (tree.parent, tree.error))
-    _weakest_links(parent, error, np.zeros((n_nodes, 2)), empty_bracket(n_nodes), result)
+    # A flat branch saves nothing, so α is 0 from its first split on.
+    is_flat = tree.router.flattened().left[tree.split_nodes] == 0
+    first_flat = 1 + int(np.append(is_flat, True).argmax())
+    result[first_flat:] = 0
+    _weakest_links(
+        parent, error, np.zeros((n_nodes, 2)), empty_bracket(n_nodes), result[:first_flat]
+    )
     return result
 
 

@@ -93,7 +93,8 @@ class DataExplorer(View):
 
         sets = [name for name in datasets.names() if name != "iris"]
         upload = ipw.FileUpload(
-            accept=".csv,.tsv,.txt,.xlsx,.xls,.ods", description=f"Upload (up to {_MAX_UPLOAD_MB} MB)"
+            accept=".csv,.tsv,.txt,.xlsx,.xls,.ods",
+            description=f"Upload (up to {_MAX_UPLOAD_MB} MB)",
         )
         self.controls["source"] = row_of(
             self._control("dataset", menu("Data", sets), self._open_dataset),
@@ -161,8 +162,7 @@ class DataExplorer(View):
             f"view.{k} = {recipe.literal(getattr(self.view, k))}"
             for k, v in self._defaults.items()
             if getattr(self.view, k) != v
-            or (k == "node_id"
-            and self.view.step != self._defaults["step"])
+            or (k == "node_id" and self.view.step != self._defaults["step"])
         ]
         return "\n".join([*lines, "view"])
 

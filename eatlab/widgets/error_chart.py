@@ -45,9 +45,13 @@ class ErrorChart:
         # Large and small errors are shown in a unit that the axis names.
         power = 0 if 1e-2 <= y_ticks[-1] < 1e5 else 3 * int(np.log10(y_ticks[-1]) // 3)
         self._unit, self._top = 10.0**power, y_ticks[-1] / 10.0**power
-        unit = {0: "", 3: " (thousands)", 6: " (millions)", 9: " (billions)", 12: " (trillions)"}.get(
-            power, f" (× 1e{power})"
-        )
+        unit = {
+            0: "",
+            3: " (thousands)",
+            6: " (millions)",
+            9: " (billions)",
+            12: " (trillions)",
+        }.get(power, f" (× 1e{power})")
         self.scales = {"x": x_scale, "y": bq.LinearScale(min=0.0, max=self._top)}
         ticks = (
             np.ravel(np.outer(10 ** np.arange(7), [1, 3]))

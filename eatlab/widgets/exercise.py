@@ -53,7 +53,9 @@ class Exercise(View):
             figure = Plot(mode="threshold" if task == "split" else "pick", height=300)
         if isinstance(self.task, NextSplit):
             self._control("plot", figure, self._drag, trait="pointer")
-            controls.append(self._control("input", menu("Input", self.task.inputs), self._forget_trial))
+            controls.append(
+                self._control("input", menu("Input", self.task.inputs), self._forget_trial)
+            )
             self.hide(*["input"] * (len(self.task.inputs) == 1))
         self.figure = figure
         controls += [

@@ -37,7 +37,10 @@ def write_explorer(source: TreeExplorer, path: str | os.PathLike[str], last: int
     # A second explorer does the stepping, so that the one on screen stays as it is. It lives as
     # long as the first, since a browser complains of widgets that close as soon as they open.
     if not source.unseen:
-        source.unseen = [TreeExplorer(source.tree, truth=source.animation.truth), NodeCard(source.tree)]
+        source.unseen = [
+            TreeExplorer(source.tree, truth=source.animation.truth),
+            NodeCard(source.tree),
+        ]
     explorer, card = source.unseen
     for name in ("inputs", "output", "held", "overlays"):
         setattr(explorer.animation, name, getattr(source.animation, name))

@@ -24,7 +24,6 @@ from eatlab.widgets.selection import NodeView
 from eatlab.widgets.view import checkbox, menu, row_of
 
 _MAX_NODES = 1500
-_STEPS_PER_LAYOUT = 4
 
 
 class TreeGraph(NodeView):
@@ -86,10 +85,8 @@ class TreeGraph(NodeView):
 
     @property
     def graph(self) -> nx.DiGraph:
-        """The nodes on show, laid out for a later step so that none moves during playback."""
-        fitted, needed = self.tree.n_leaves_, max(self.step, self.node_id // 2) + 1
-        later = -(-max(needed - fitted, 0) // _STEPS_PER_LAYOUT) * _STEPS_PER_LAYOUT
-        n_leaves = min(fitted + later, self.growth.n_leaves)
+        """The nodes on show, laid out for the fitted tree so that none moves on the way to it."""
+        n_leaves = max(self.tree.n_leaves_, self.step + 1, self.node_id // 2 + 1)
         depth = self.depth if self._depth_is_chosen else default_depth(n_leaves)
         if (self.growth.depth[: 2 * n_leaves - 1] <= (depth or np.inf)).sum() > _MAX_NODES:
             depth = 9

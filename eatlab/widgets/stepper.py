@@ -223,7 +223,12 @@ class SplitStepper(TreeView):
         left, right, total, excess = (number(value, 4, compact=True) for value in trial.iloc[:4])
         parts = [f"Error {left} + {right} = {total}: "]
         if not trial["excess"]:
-            return markup.tag("p", *parts, markup.tag("b", "no split does better."), " Drag the line to try others.")
+            return markup.tag(
+                "p",
+                *parts,
+                markup.tag("b", "no split does better."),
+                " Drag the line to try others.",
+            )
         level = explanation.explain_level(self.tree, curve, cut, self._output)
         return markup.tag(
             "p", *parts, markup.tag("b", f"{excess} more than the best."), f" Here {level}."

@@ -33,7 +33,9 @@ def test_step_open_a_node_and_play(notebook):
 
 
 def test_the_tree_by_keyboard_with_folding_and_download(notebook):
-    view = notebook.run("w = widgets.TreeGraph(el.EAT(2, max_leaves=30).fit(schools.X, schools.Y)); w")
+    view = notebook.run(
+        "w = widgets.TreeGraph(el.EAT(2, max_leaves=30).fit(schools.X, schools.Y)); w"
+    )
     view.get_by_role("tree").focus()
     for key in ("ArrowDown", "ArrowRight", "b", "ArrowLeft", "Enter"):
         notebook.page.keyboard.press(key)
@@ -42,9 +44,14 @@ def test_the_tree_by_keyboard_with_folding_and_download(notebook):
     assert notebook.page.locator(".jp-Cell").count() == 1
     view.locator('[data-fold="2"]').click()
     expect(view.locator('[data-node="4"]')).to_be_visible()
-    boxes = view.locator(".node .box").evaluate_all("boxes => boxes.map(box => box.getBoundingClientRect())")
+    boxes = view.locator(".node .box").evaluate_all(
+        "boxes => boxes.map(box => box.getBoundingClientRect())"
+    )
     for k, a in enumerate(boxes):
-        assert not any(a["left"] < b["right"] and b["left"] < a["right"] and a["top"] == b["top"] for b in boxes[:k])
+        assert not any(
+            a["left"] < b["right"] and b["left"] < a["right"] and a["top"] == b["top"]
+            for b in boxes[:k]
+        )
     button(view, "Fit").click()
     assert view.get_by_role("tree").evaluate("sheet => sheet.scrollWidth <= sheet.clientWidth")
     with notebook.page.expect_download() as download:
@@ -63,7 +70,9 @@ def test_dragging_the_threshold(notebook):
 
 
 def test_clicking_units_and_boxes_and_zooming(notebook):
-    view = notebook.run("w = widgets.FrontierAnimation(el.EAT().fit(frame[['n_fulltime_staff', 'n_books']], Y)); w")
+    view = notebook.run(
+        "w = widgets.FrontierAnimation(el.EAT().fit(frame[['n_fulltime_staff', 'n_books']], Y)); w"
+    )
     canvas = view.locator("canvas")
     notebook.page.mouse.click(*notebook.at(canvas, 1400, 5e6))
     assert notebook.value("w.node_id == int(w.tree.apply([[1400, 5e6]]).iloc[0]) > 1")
@@ -161,14 +170,18 @@ def test_views_fit_a_laptop_and_a_narrow_pane(notebook, code):
     notebook.command("application:toggle-left-area")
     notebook.page.set_viewport_size({"width": 560, "height": 1000})
     notebook.page.wait_for_timeout(500)
-    is_inside = view.evaluate("view => view.clientWidth < 500 && view.scrollWidth <= view.clientWidth + 1")
+    is_inside = view.evaluate(
+        "view => view.clientWidth < 500 && view.scrollWidth <= view.clientWidth + 1"
+    )
     notebook.page.set_viewport_size({"width": 1280, "height": 1000})
     notebook.command("filebrowser:activate")
     assert is_inside
 
 
 def test_running_a_cell_again_frees_its_last_view(notebook):
-    count = "sum(isinstance(w, Widget) and w.comm is not None for w in __import__('gc').get_objects())"
+    count = (
+        "sum(isinstance(w, Widget) and w.comm is not None for w in __import__('gc').get_objects())"
+    )
     counts = []
     for _ in range(3):
         notebook.run("tree.explore()")

@@ -74,10 +74,16 @@ def read_table(
     cells = [[row[k] if k < len(row) else "" for k in names] for row in source.head[layout.start :]]
     head = pd.DataFrame(cells, columns=list(names.values()), dtype=object)
     as_typed = labels.text_columns(head, label, marked)
-    mark = decimal or numbers.proven_decimal(head.drop(columns=as_typed), source.usual_decimal, is_all=False)
+    mark = decimal or numbers.proven_decimal(
+        head.drop(columns=as_typed), source.usual_decimal, is_all=False
+    )
     body, remarks = labels.without_notes(source.body(layout, names, as_typed, mark))
     dropped = layout.skipped | remarks
-    mark = mark or numbers.proven_decimal(body.drop(columns=as_typed), source.usual_decimal, is_all=True) or "."
+    mark = (
+        mark
+        or numbers.proven_decimal(body.drop(columns=as_typed), source.usual_decimal, is_all=True)
+        or "."
+    )
     frame = pd.DataFrame(
         {
             name: labels.as_text(column) if name in as_typed else numbers.converted(column, mark)

@@ -46,7 +46,9 @@ def text_columns(head: pd.DataFrame, label: Any, marked: Collection[str]) -> lis
         # Beside marked columns, an unmarked first one can only be the names.
         if first in worded or is_code or (marked and not worded):
             return [first]
-    named = [name for name in worded if _is_unique(head[name])] or [first] * bool(first in free and _NAMES_A_UNIT.fullmatch(first))
+    named = [name for name in worded if _is_unique(head[name])] or [first] * bool(
+        first in free and _NAMES_A_UNIT.fullmatch(first)
+    )
     return named[:1]
 
 
@@ -68,7 +70,9 @@ def without_notes(body: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
     suspects = body[numeric.isna().all(axis=1)] if numeric.shape[1] else body
     counts = suspects.map(lambda cell: not is_blank(cell)).sum(axis=1)
     # A row of dashes, with no name, is a ruled line.
-    counts[suspects.map(lambda cell: is_blank(cell) or bool(_RULED.fullmatch(str(cell)))).all(axis=1)] = 0
+    counts[
+        suspects.map(lambda cell: is_blank(cell) or bool(_RULED.fullmatch(str(cell)))).all(axis=1)
+    ] = 0
     is_kept = pd.Series(True, body.index)
     is_kept[counts.index[counts == 0]] = False
     remarks, sparse, is_note = {}, counts.index[counts <= 1], False

@@ -9,6 +9,7 @@ import cvxpy as cp
 import numpy as np
 
 from eatlab.efficiency.enumeration import Enumeration
+from eatlab.efficiency.technology import Technology
 from eatlab.efficiency.units import Units
 
 Terms = dict[str, np.ndarray]
@@ -74,6 +75,10 @@ class Measure:
 
     def is_defined(self, units: Units) -> np.ndarray:
         return np.ones(len(units), bool)
+
+    def is_unbounded(self, units: Units, technology: Technology) -> np.ndarray:
+        """The units known to be unbounded with no solve, which would be slow to show it."""
+        return np.zeros(len(units), bool)
 
     def projection(self, units: Units, score: np.ndarray, mix: np.ndarray) -> np.ndarray:
         """Where the first stage moves each unit."""

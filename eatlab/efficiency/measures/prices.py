@@ -9,6 +9,7 @@ from eatlab.efficiency.enumeration import BestPoint
 from eatlab.efficiency.measures.base import Measure, Mix, Program, Terms, Unit
 from eatlab.efficiency.measures.directional import Directional
 from eatlab.efficiency.measures.radial import RadialInput, RadialOutput
+from eatlab.efficiency.technology import Technology
 from eatlab.efficiency.units import Units, reciprocal
 
 
@@ -117,6 +118,15 @@ class Profit(Priced):
         q, p = self.relative_prices(units)
         limit = units.join(_input_limit(units), 0)
         return BestPoint(units.data, limit, start=0, gain=units.join(-q, p), sign=1)
+
+    def is_unbounded(self, units: Units, technology: Technology) -> np.ndarray:
+        """A point that makes a profit can be repeated without end."""
+        if technology.rts in ("vrs", "nirs") or units.is_fixed.any():
+            return super().is_unbounded(units, technology)
+        points = technology.points[technology.undominated]
+        margins = (-technology.signs * points - 1e-12 * points).T
+        blocks = np.array_split(units.prices, 1 + len(units) * len(points) // 10**6)
+        return np.concatenate([(block @ margins).max(axis=1, initial=0) > 0 for block in blocks])
 
     def projection(self, units: Units, score: np.ndarray, mix: np.ndarray) -> np.ndarray:
         return np.where(units.has_slack, mix, units.data)

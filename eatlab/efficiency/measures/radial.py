@@ -7,6 +7,7 @@ import numpy as np
 
 from eatlab.efficiency.enumeration import AlongRay
 from eatlab.efficiency.measures.base import Measure, Mix, Multipliers, Program, Terms, Unit
+from eatlab.efficiency.technology import Technology
 from eatlab.efficiency.units import Units
 
 
@@ -26,6 +27,13 @@ class RadialOutput(Measure):
 
     def enumeration(self, units: Units) -> AlongRay:
         return AlongRay(origin=units.join(units.x, 0), step=units.join(0, units.y))
+
+    def is_unbounded(self, units: Units, technology: Technology) -> np.ndarray:
+        """A unit with no output, if some point uses no more input than it does."""
+        is_idle = ~units.y.any(axis=1)
+        if is_idle.any():
+            is_idle[is_idle] = np.isfinite(technology.by_output[0].highest_within(units.x[is_idle]))
+        return is_idle
 
     def projection(self, units: Units, score: np.ndarray, mix: np.ndarray) -> np.ndarray:
         return units.join(units.x, score[:, None] * units.y)

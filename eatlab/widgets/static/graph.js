@@ -123,7 +123,9 @@ function render({ model, el }) {
       if (!isSelected) continue;
       sheet.setAttribute("aria-activedescendant", group.id);
       const [box, view] = [group.getBoundingClientRect(), sheet.getBoundingClientRect()];
-      if (box.left < view.left || box.right > view.right) {
+      const family = [...nodes.values()].filter((node) => node.parent === model.get("node_id"));
+      const boxes = [box, ...family.map(({ id }) => svg.querySelector(`[data-node="${id}"]`).getBoundingClientRect())];
+      if (boxes.some(({ left, right }) => left < view.left || right > view.right)) {
         sheet.scrollLeft += (box.left + box.right - view.left - view.right) / 2;
       }
       // Leave room for the children below.
