@@ -46,9 +46,8 @@ def memory():
         data = el.simulate.single_output(n, 3)
         tracemalloc.start()
         el.EAT().fit(data.X, data.Y)
-        print(
-            f"peak memory of EAT().fit, {n:,} × 3: {tracemalloc.get_traced_memory()[1] / n:.0f} bytes a row"
-        )
+        peak = tracemalloc.get_traced_memory()[1]
+        print(f"peak memory of EAT().fit, {n:,} × 3: {peak / n:.0f} bytes a row")
         tracemalloc.stop()
 
 

@@ -9,6 +9,7 @@ import re
 import sys
 import warnings
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -140,9 +141,8 @@ def _score(options: argparse.Namespace) -> None:
         raise ValueError(f"--rts and --bads need --model fdh or dea, not {options.model}.")
 
     reading = {name: getattr(options, name) for name in _READING}
-    frame = el.read_table(
-        options.file, **reading | ({"label": False} if options.label == [] else {})
-    )
+    reading["label"] = False if options.label == [] else options.label
+    frame = el.read_table(options.file, **reading)
     roles = {
         role: getattr(options, role) or frame.attrs[role] for role in ("inputs", "outputs", "bads")
     }
@@ -160,7 +160,10 @@ def _score(options: argparse.Namespace) -> None:
     if roles["bads"] and options.model not in ("fdh", "dea"):
         raise ValueError(f"The bads {listed(roles['bads'])} need --model fdh or dea.")
     if options.drop_incomplete:
-        before, frame = frame.attrs["dropped"], el.drop_incomplete(frame, sum(roles.values(), []))
+        before, frame = (
+            frame.attrs["dropped"],
+            el.drop_incomplete(frame, list(chain(*roles.values()))),
+        )
         for unit in (unit for unit in frame.attrs["dropped"] if unit not in before):
             _tell(f"Dropped {unit!r}: {frame.attrs['dropped'][unit]}.")
 

@@ -45,7 +45,8 @@ def copy_lessons(folder: Path) -> Path:
 def open_lessons(folder: Path, jupyter_options: Sequence[str] = ()) -> None:
     if importlib.util.find_spec("jupyterlab") is None:
         raise ImportError(
-            'The lessons open in JupyterLab. Install it with: pip install jupyterlab "ipywidgets>=8.1"'
+            "The lessons open in JupyterLab. Install it with: pip install jupyterlab "
+            '"ipywidgets>=8.1"'
         )
     first = copy_lessons(folder.expanduser().resolve())
     print(f"The lessons are in {first.parent}. Press Ctrl+C here to stop JupyterLab.", flush=True)

@@ -15,7 +15,8 @@ assert (tree.node(4).b.item(), tree.node(4).y.item()) == (223, 843_027)
 assert round(scores.score["Kyoto"], 2) == 2.82 and scores.slacks.loc["Kyoto"].iloc[0] > 0
 assert (scores.score == 1).sum() == 3 and scores.weakly_efficient["Tokyo"]
 summary = el.compare(models).summary
-assert list(summary["efficient"][1:]) == [9, 5] and abs(summary["mean"]["EAT"] - summary["mean"]["DEA"]) < 0.1
+assert list(summary["efficient"][1:]) == [9, 5]
+assert abs(summary["mean"]["EAT"] - summary["mean"]["DEA"]) < 0.1
 """,
     "02-pisa-study": """
 assert sorted(small.frontier_levels()["S_PISA"]) == [428, 478, 551]
@@ -23,21 +24,25 @@ assert list(frame.attrs["dropped"]) == ["ESP"] and len(X) == 71
 assert list(importance.index[[0, 3]]) == ["AAE", "GDP_PPP"] and (importance >= 85).sum() == 5
 assert trials["num_stop"][trials["rmse"].idxmin()] == 3 and tree.num_stop == 7
 agreement = seven.correlations["radial_output"]
-assert agreement["russell_output"] > 0.9 and agreement[["radial_input", "russell_input"]].max() < 0.7
+assert agreement["russell_output"] > 0.9
+assert agreement[["radial_input", "russell_input"]].max() < 0.7
 assert on_frontier[13] == {"FDH": 61, "DEA": 33, "EAT": 18}
-assert abs(forest.oob_curve_[50] / forest.oob_error_ - 1) < 0.1 < forest.oob_curve_[1] / forest.oob_error_ - 1
+assert abs(forest.oob_curve_[50] / forest.oob_error_ - 1) < 0.1
+assert forest.oob_curve_[1] > 1.1 * forest.oob_error_
 """,
     "03-spreadsheet-to-report": """
 assert list(frame.attrs["dropped"]) == ["Total"] and len(frame) - len(complete) == 2
 assert [finding.kind for finding in el.check(X, Y)] == ["unequal_outputs"]
 assert X["Staff"].equals(el.datasets.load("libraries").frame["n_fulltime_staff"][X.index])
 from eatlab.cli import main
-assert not main("score messy-libraries.csv --model dea --measure radial_input --drop-incomplete -o scores.xlsx".split())
+words = "score messy-libraries.csv --model dea --measure radial_input --drop-incomplete -o a.xlsx"
+assert main(words.split()) == 0
 """,
 }
 NO_PROBLEMS = """
 import gc
-assert not [view.problem for view in gc.get_objects() if isinstance(view, el.widgets.View) and view.problem]
+views = [item for item in gc.get_objects() if isinstance(item, el.widgets.View)]
+assert not [view.problem for view in views if view.problem]
 """
 
 

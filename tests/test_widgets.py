@@ -103,12 +103,12 @@ def test_every_state_of_an_awkward_tree_draws(tree):
     explorer.graph.shows_data = True
     for step in range(explorer.n_steps + 1):
         explorer.step, explorer.row = step, step % len(tree.X_)
-        for explorer.tab in ("split", "pruning", "frontier"):  # noqa: B020
+        for explorer.tab in ("split", "pruning", "frontier"):
             assert not problems(explorer)
         explorer.node_id = 2 * step + 1
         assert not problems(explorer)
         assert not re.search("<(s|i)>|a<b>", explorer.card.text.value + explorer.stepper.text.value)
-    for scores.tabs.shown in ("Distribution", "Program", "Code", "Ranking"):  # noqa: B020
+    for scores.tabs.shown in ("Distribution", "Program", "Code", "Ranking"):
         assert not problems(scores)
     for view in (explorer, explorer.stepper, explorer.pruning, explorer.card, scores):
         assert "image/png" in view._repr_mimebundle_()
@@ -231,7 +231,7 @@ def test_the_code_on_show_gives_the_score(model, schools):
     prices = {"input_prices": [1, 1, 1, 1, 1e-9], "output_prices": [1, 1, 1]}
     view = model.efficiency(measure="profit", **prices).explore(unit=36)
     view.tabs.shown = "Program"
-    for view.measure in MEASURES:  # noqa: B020
+    for view.measure in MEASURES:
         assert run(view.code)["score"] == pytest.approx(view.scores.score[36], rel=1e-6, abs=1e-7)
         assert "<math>" in view.maths.value
         assert not view.problem

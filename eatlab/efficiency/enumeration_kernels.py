@@ -7,13 +7,14 @@ the value, the best point (−1 if none) and its scale δ to a unit's row of `fo
 from __future__ import annotations
 
 import math
+from typing import TypeAlias
 
 import numpy as np
 
 from eatlab._runtime import kernel
 
 ROUNDING = 1e-12
-Array = np.ndarray
+Array: TypeAlias = np.ndarray
 
 
 @kernel
@@ -28,8 +29,8 @@ def ray(points: Array, skipped: Array, origin: Array, step: Array, found: Array)
                 room = origin[i, k] - points[j, k]
                 if step[i, k] > 0:
                     t = min(t, room / step[i, k])
-                else:
-                    t = t if room >= 0 else -math.inf
+                elif room < 0:
+                    t = -math.inf
             if t > best and j != skipped[i]:
                 best, winner = t, j
         found[i, 0], found[i, 1], found[i, 2] = best, winner, 1.0

@@ -82,7 +82,7 @@ class DEA(_Observed):
         with np.errstate(invalid="ignore"):
             ratio = crs / vrs if name == "radial_input" else vrs / crs
         agree = [np.isclose(vrs, other, rtol=1e-6, atol=0) for other in (crs, nirs)]
-        classes = np.where(np.isnan(ratio), None, np.select(agree, ["crs", "drs"], "irs"))  # type: ignore[call-overload]
+        classes = np.where(np.isnan(ratio), None, np.select(agree, ["crs", "drs"], "irs"))
         columns = {"scale_efficiency": np.minimum(ratio, 1), "rts_class": classes, **scores}
         return pd.DataFrame(columns, self.sample_.index)
 

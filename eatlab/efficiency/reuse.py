@@ -40,7 +40,7 @@ class BasisReuse:
         self, unit: int, duals: np.ndarray, basis: tuple | None, pending: np.ndarray
     ) -> Finished | None:
         """The pending units for which this unit's optimal basis is optimal too."""
-        settled = None if basis is None else self._try(unit, duals, *basis, pending=pending)
+        settled = None if basis is None else self._try(unit, duals, basis, pending)
         saved = 0 if settled is None else len(settled.units)
         self.credit = min(self.credit + saved - _COST_IN_SOLVES, 50 * _COST_IN_SOLVES)
         if self.credit < 0:
@@ -51,12 +51,10 @@ class BasisReuse:
         self,
         unit: int,
         duals: np.ndarray,
-        own: np.ndarray,
-        peers: np.ndarray,
-        slacks: np.ndarray,
+        variables: tuple,
         pending: np.ndarray,
     ) -> Finished | None:
-        data, programs = self.data, self.data.programs
+        data, programs, (own, peers, slacks) = self.data, self.data.programs, variables
         if self.moving is not None and self.moving not in own:
             return None
         basis = np.hstack(

@@ -309,7 +309,8 @@ class Scores:
         approximate = "" if self.exact else " Approximate (exact=False)."
         return (
             f"{self.measure} on {self.model.label}, {counted(len(self.score), 'unit')}: "
-            f"{self.meaning.rstrip('.')}. The frontier is at {self.efficient_value:g}.{approximate}{left_out}"
+            f"{self.meaning.rstrip('.')}. The frontier is at "
+            f"{self.efficient_value:g}.{approximate}{left_out}"
         )
 
     def __repr__(self) -> str:

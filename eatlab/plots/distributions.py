@@ -22,7 +22,10 @@ _MAX_NAMED_ROWS = 80
 def _score_label(scores: Scores) -> str:
     unscored = int(scores.score.isna().sum())
     left_out = f"; {unscored:,} without a score" if unscored else ""
-    return f"{scores.measure} on {scores.model.label} (frontier at {scores.efficient_value:g}{left_out})"
+    return (
+        f"{scores.measure} on {scores.model.label} (frontier at "
+        f"{scores.efficient_value:g}{left_out})"
+    )
 
 
 @canvas.literal_text

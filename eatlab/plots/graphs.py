@@ -88,7 +88,7 @@ def tree(model: EAT, *, depth: int | None = None, ax: Axes | None = None) -> Axe
     used = {node["input"] for node in graph.nodes.values()}
     entries = [(Patch(fc=_tint(c), ec=c), str(name)) for name, c in colors.items() if name in used]
     canvas.legend(ax, entries)
-    ax.figure.draw_without_rendering()  # type: ignore[union-attr]
+    ax.figure.draw_without_rendering()
     size = min(9, *(ax.bbox.size * 72 / ax.figure.dpi / (width, height)))
 
     shares = [graph.nodes[child]["n"] / len(units) for _, child in graph.edges]

@@ -26,7 +26,7 @@ def place(
 
     Call it last, when the layout is settled. Returns how many were written.
     """
-    ax.figure.draw_without_rendering()  # type: ignore[union-attr]
+    ax.figure.draw_without_rendering()
     to_points, font = 72 / ax.figure.dpi, FontProperties(size=_FONT_SIZE)
     frame = ax.bbox.extents * to_points
     anchors, dots = (ax.transData.transform(part) * to_points for part in (points, others))

@@ -33,7 +33,7 @@ def render(scene: Scene, ax: Axes | None = None, names: bool = True) -> Axes:
     if scene.caption:
         text = textwrap.fill(scene.caption, int(ax.bbox.width / ax.figure.dpi * 17))
         place = {"xycoords": ("axes fraction", ax.xaxis.label), "textcoords": "offset points"}
-        ax.annotate(text, (0, 0), (0, -5), va="top", fontsize=8, **place)  # type: ignore[arg-type]
+        ax.annotate(text, (0, 0), (0, -5), va="top", fontsize=8, **place)
     if names:
         _name(ax, scene)
     return ax

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import numpy as np
 
 from eatlab.efficiency.scores import Scores
@@ -41,14 +43,21 @@ def walk(view: Viewpoint, frontier: Mark, unit: Scores, row: int) -> Scene:
                     names=peer_names(unit, points),
                 )
             )
-        for kind, (x, y), (x2, y2), dashes, label in (
-            ("arrows", start, projection, palette.SOLID, "To the frontier"),
-            ("segments", projection, target, palette.DASHED, "Slack"),
-        ):
-            if (x, y) != (x2, y2):
-                marks.append(
-                    Mark(kind, [x], [y], [x2], [y2], palette.SELECTED, 2.6, 1, dashes, label)
-                )  # type: ignore[arg-type]
+        leg = partial(Mark, color=palette.SELECTED, width=2.6)
+        if (start != projection).any():
+            marks.append(
+                leg("arrows", *start[:, None], *projection[:, None], label="To the frontier")
+            )
+        if (projection != target).any():
+            marks.append(
+                leg(
+                    "segments",
+                    *projection[:, None],
+                    *target[:, None],
+                    dashes=palette.DASHED,
+                    label="Slack",
+                )
+            )
     scene = view.scene(marks + view.ring(row))
     ends = [mark for mark in marks if len(mark.x)]
     scene.x = scene.x._replace(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -108,19 +108,18 @@ class SplitScenes:
     def _curves(self) -> list[Mark]:
         curve = self.curve
         cuts = np.sort(thinned(len(curve.threshold), _MAX_CUTS, [self.best]))
-        x, thin = curve.threshold[cuts], {"width": 1.4, "is_still": True}
+        x = curve.threshold[cuts]
+        line = partial(Mark, "line", x, is_still=True)
         marks = [
-            Mark("line", x, curve.error_left[cuts], color=palette.TREE, label="Left error", **thin),  # type: ignore[arg-type]
-            Mark(
-                "line",
-                x,
+            line(curve.error_left[cuts], color=palette.TREE, width=1.4, label="Left error"),
+            line(
                 curve.error_right[cuts],
                 color=_RIGHT,
+                width=1.4,
                 dashes=palette.DASHED,
                 label="Right error",
-                **thin,
-            ),  # type: ignore[arg-type]
-            Mark("line", x, curve.error[cuts], label="Their sum", is_still=True),
+            ),
+            line(curve.error[cuts], label="Their sum"),
         ]
         return marks + [Mark("dots", x, curve.error[cuts], width=2.2, is_still=True)] * (
             len(cuts) < 80

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -98,9 +99,9 @@ class Viewpoint:
 
     def dots(self, rows: Any, *, named: bool = False, **look: Any) -> Mark:
         rows = np.asarray(rows, int)
-        look = {"kind": "dots", "color": palette.UNITS, "width": 3.2} | look
         names = unit_names(self.sample, rows) if named else ()
-        return Mark(x=self.x[rows], y=self.y[rows], ids=rows, names=names, **look)
+        mark = Mark("dots", self.x[rows], self.y[rows], color=palette.UNITS, width=3.2, ids=rows)
+        return replace(mark, names=names, **look)
 
     @cached_property
     def units(self) -> Mark:
@@ -132,7 +133,7 @@ class Viewpoint:
         if section.is_stepped and len(x):
             x, y = np.append(np.repeat(x, 2)[1:], self.x_axis.high), np.repeat(y, 2)
         color, dashes = palette.line_of(label)
-        return Mark("line", x, y, **{"color": color, "dashes": dashes, "label": label} | look)
+        return replace(Mark("line", x, y, color=color, dashes=dashes, label=label), **look)
 
     def frontier(self, model: Frontier, label: str | None = None, **look: Any) -> Mark:
         section = model.section(self.column, self.held, self.output)

@@ -22,7 +22,7 @@ _MAX_SHEET_ROWS = 1_048_575
 _LATEX = {
     **{mark: f"\\{mark}" for mark in "&%$#_{}"},
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
-    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\textquotedbl{}"},
+    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"{\char34}"},
     # At the start of a row, these would be read as arguments of the line break before it.
     **{"[": "{[}", "*": "{*}"},
 }
@@ -84,7 +84,7 @@ def _workbook(tables: dict[str, pd.DataFrame]) -> bytes:
             sheet, (headers, columns, n_labels) = book.add_worksheet(name), flattened(table)
             sheet.freeze_panes(1, n_labels)
             for k, (header, column) in enumerate(zip(headers, columns, strict=True)):
-                # Typed calls, since write() would turn "=1+1" into a formula and "http:…" into a link.
+                # Typed calls, since write() would turn "=1+1" into a formula.
                 sheet.write_string(0, k, header, bold)
                 for row, value in enumerate(column, 1):
                     if isinstance(value, bool | np.bool_):

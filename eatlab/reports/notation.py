@@ -249,7 +249,7 @@ def _written(expression: Any, is_code: bool) -> list[Token]:
         if not value.shape:
             return [
                 Token("mn", repr(float(value)).removesuffix(".0")) if is_code else _number(value)
-            ]  # type: ignore[arg-type]
+            ]
         return [
             Token("mn", f"np.array({value.tolist()})" if is_code else str(value.round(4).tolist()))
         ]

@@ -9,7 +9,8 @@ from eatlab.efficiency.scores import Scores
 
 _STATUS = {
     "infeasible": "it lies where no point of this technology can be compared with it",
-    "unbounded": "it could improve without limit, which usually comes from zeros or constant returns",
+    "unbounded": "it could improve without limit, which usually comes from zeros or "
+    "constant returns",
     "undefined": "the numbers that this measure would scale or divide by are all zero",
 }
 

@@ -64,7 +64,10 @@ def data_code(units: Sample, suffix: str = "") -> str:
             values = repr(table.values[:, k].tolist())
             if k in table.categories:
                 codes = table.values[:, k].astype(int).tolist()
-                values = f"pd.Categorical.from_codes({codes}, {literal(table.categories[k])}, ordered=True)"
+                values = (
+                    f"pd.Categorical.from_codes({codes}, {literal(table.categories[k])}, "
+                    "ordered=True)"
+                )
             lines.append(f"    {literal(name)}: {values},")
         lines.append(f"}}, index=units{suffix})")
     return "\n".join(lines)

@@ -7,6 +7,7 @@ import io
 from collections.abc import Callable, Iterator
 from functools import partial
 from html import escape
+from importlib.resources import files
 from typing import Any
 
 import pandas as pd
@@ -22,16 +23,6 @@ from eatlab.reports.tables import Tables, flattened
 from eatlab.trees.eat import EAT
 
 MAX_ROWS = 5000
-_STYLE = """
-body { max-width: 60rem; margin: 2rem auto; padding: 0 1rem; font: 15px/1.5 system-ui, sans-serif; color: #222; background: #fff; }
-h2 { margin-top: 2rem; border-bottom: 2px solid #0072b2; }
-img { max-width: 100%; } figure { margin: 1rem 0; } figcaption { font-weight: 600; }
-.table { max-height: 32rem; overflow: auto; } table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
-th, td { padding: 2px 12px; border-bottom: 1px solid #ddd; text-align: right; } th { position: sticky; top: 0; background: #fff; }
-:is(th, td):first-child, #settings td { text-align: left; }
-pre { padding: 0.7rem; background: #f4f4f4; white-space: pre-wrap; overflow-wrap: anywhere; }
-@media print { .table { max-height: none; } }
-"""
 
 
 def report(result: Any, tables: Tables) -> str:
@@ -60,9 +51,13 @@ def report(result: Any, tables: Tables) -> str:
             f"<details><summary>The data</summary><pre>{escape(data)}</pre></details>",
             f"<pre>{escape(analysis)}</pre>",
         ]
-    head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>{escape(title)}</title>'
-    body = "\n".join([f"<h1>{escape(title)}</h1>", *parts])
-    return f'<!doctype html>\n<html lang="en"><head>{head}<style>{_STYLE}</style></head><body>{body}</body></html>'
+    head = [
+        '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">',
+        '<meta name="viewport" content="width=device-width">',
+        f"<title>{escape(title)}</title>",
+        f"<style>{(files('eatlab.reports') / 'report.css').read_text('utf-8')}</style>",
+    ]
+    return "\n".join([*head, f"<h1>{escape(title)}</h1>", *parts])
 
 
 def _figures(result: Any) -> Iterator[tuple[str, tuple[float, float], Callable[..., Any]]]:

@@ -53,13 +53,15 @@ class NextSplit(_AtASplit):
         )
         self.scene = self.scenes(inputs.position(self.inputs[0])).units(None)
         self.question = (
-            f"Node #{self.node + 1} is about to be split. Units below a threshold go left and get a "
+            f"Node #{self.node + 1} is about to be split. Units below a threshold go left and "
+            "get a "
             "lower level. Which threshold removes the most error?"
         )
         self.hints = [
             "Only the left level drops, and only as far as the highest unit on the left.",
             "A good threshold has many units on its left, and stops just short of a tall one.",
-            f"The best split is on {self.answer[0]}, with {counted(int(self.curve.n_left[self.cut]), 'unit')} on the left.",
+            f"The best split is on {self.answer[0]}, with "
+            f"{counted(int(self.curve.n_left[self.cut]), 'unit')} on the left.",
         ]
         self.solution = explain_split(tree, (self.left + 1) // 2, self.curve, 0)
 
@@ -97,7 +99,8 @@ class NextSplit(_AtASplit):
             why = "The left level is low, but too few units gain from it. Move right."
         return Feedback(
             False,
-            f"Not yet: that leaves {number(curve.error[cut] - least, 3, compact=True)} more error than the best. {why}",
+            f"Not yet: that leaves {number(curve.error[cut] - least, 3, compact=True)} "
+            f"more error than the best. {why}",
         )
 
 
@@ -117,7 +120,8 @@ class LeftLevel(_AtASplit):
         below = below[(self.growth.lower[below] < self.growth.upper[self.left]).all(axis=1)]
         floor = self.growth.router.level[below, self.output].max(initial=-np.inf)
         self.question = (
-            f"Node #{self.node + 1} is split, and units with {rule(self.growth, self.units, self.left)} go "
+            f"Node #{self.node + 1} is split, and units with "
+            f"{rule(self.growth, self.units, self.left)} go "
             f"left. What is the left child's level of {self.units.outputs.columns[self.output]}? "
             + (
                 f"The highest leaf with less input has the level {number(floor)}. "
@@ -138,7 +142,8 @@ class LeftLevel(_AtASplit):
             (own.mean(), "That is the mean, which CART would use. EAT uses the maximum."),
             (
                 own.max(),
-                "That is the highest unit on the left, but a leaf with less input is higher still, and more input can never mean less output.",
+                "That is the highest unit on the left, but a leaf with less input is "
+                "higher still, and more input can never mean less output.",
             ),
             (
                 self.growth.router.level[self.node, self.output],
@@ -186,7 +191,8 @@ class FindLeaf(_AtAUnit):
             f"{self.facts}. Which leaf holds it? Give its number.",
         )
         self.hints = [
-            "Start at #1. Go left when the value is below the threshold, and right when it is equal or above."
+            "Start at #1. Go left when the value is below the threshold, and right when it "
+            "is equal or above."
         ]
         self.hints += [f"From the root it goes to #{k + 1}." for k in self.path[1:2]]
         self.solution = f"It has {self.rules}, which leads to leaf #{self.answer}."
@@ -206,7 +212,8 @@ class FindLeaf(_AtAUnit):
         turn = next(k for k in self.growth.path(int(node)) if k not in self.path)
         return Feedback(
             False,
-            f"Not yet. The wrong turn is at #{self.growth.parent[turn] + 1}: the unit does not have {rule(self.growth, self.units, turn)}.",
+            f"Not yet. The wrong turn is at #{self.growth.parent[turn] + 1}: the unit "
+            f"does not have {rule(self.growth, self.units, turn)}.",
         )
 
 
@@ -219,10 +226,15 @@ class UnitScore(_AtAUnit):
         made = ", ".join(
             f"{name} = {number(y)}" for name, y in zip(outputs.columns, self.y, strict=True)
         )
-        self.question = f"{self.facts}, and makes {made}. What is its radial output score on this tree, to two decimals?"
+        self.question = (
+            f"{self.facts}, and makes {made}. What is its radial output score on this tree, "
+            "to two decimals?"
+        )
         self.hints = [
-            "The score is the factor by which the outputs could grow before one meets the frontier.",
-            f"The unit is in leaf #{self.leaf + 1}. Divide that leaf's level y by the unit's output.",
+            "The score is the factor by which the outputs could grow before one meets "
+            "the frontier.",
+            f"The unit is in leaf #{self.leaf + 1}. Divide that leaf's level y by the "
+            "unit's output.",
         ]
         ratios = ", ".join(
             f"{number(level)} / {number(y)}" for level, y in zip(self.level, self.y, strict=True)
@@ -238,7 +250,8 @@ class UnitScore(_AtAUnit):
         mistakes = [
             (
                 1 / self.answer,
-                "That is upside down. An output score is the level over the output, so it is at least 1.",
+                "That is upside down. An output score is the level over the output, so "
+                "it is at least 1.",
             ),
             (
                 self.answer - 1,

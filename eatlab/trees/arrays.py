@@ -18,7 +18,7 @@ class Rows(NamedTuple):
 
     x: np.ndarray  # (inputs, rows)
     y: np.ndarray  # (rows, outputs)
-    count: np.ndarray  # how often the sample drew each row
+    copies: np.ndarray  # how often the sample drew each row
     order: np.ndarray
 
 

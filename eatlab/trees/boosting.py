@@ -149,8 +149,8 @@ class EATBoost(Ensemble):
         """Tree k, from 0, on the residuals that the trees before it left. It is grown again."""
         units, n_runs = self.fitted_units(), len(self.counts_)
         run = settings.whole_number("k", k, 0, len(self.routers_) - 1) % n_runs
-        if self.counts_[run] is not None:
-            units = units.take(np.sort(units.canonical_order()[self.counts_[run] > 0]))
+        if (count := self.counts_[run]) is not None:
+            units = units.take(np.sort(units.canonical_order()[count > 0]))
         levels = units.outputs.values.max(axis=0)
         for router in self.routers_[run:k:n_runs]:
             levels = levels + self.rate_ * router.levels(units.inputs.values)

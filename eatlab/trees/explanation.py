@@ -31,7 +31,8 @@ def explain_split(tree: EAT, step: int, curve: Curve, output: int) -> str:
     else:
         why = "the leaf that promised the most"
     outcome = (
-        f"removes the most error ({number(gain, 3, compact=True)}, or {gain / error:.0%} of the node's)"
+        f"removes the most error ({number(gain, 3, compact=True)}, or {gain / error:.0%} of "
+        "the node's)"
         if gain > TIE * error
         else "is the first of its splits, none of which removes any error"
     )

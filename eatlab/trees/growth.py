@@ -50,8 +50,10 @@ class Router(NamedTuple):
         """The node that holds each row, in the tree with this many leaves."""
         n_nodes = len(self.left) if n_leaves is None else 2 * n_leaves - 1
         leaves = np.empty(len(inputs), np.int64)
-        parts = (np.require(array, requirements="CW") for array in (*self[:3], inputs))
-        _route(*parts, n_nodes, leaves)
+        left, split_input, threshold, inputs = (
+            np.require(array, requirements="CW") for array in (*self[:3], inputs)
+        )
+        _route(left, split_input, threshold, inputs, n_nodes, leaves)
         return leaves
 
     def flattened(self) -> Router:

@@ -79,7 +79,7 @@ def sweep(
 
     `scratch.level` ends as the left level at the last cut. A `trace` with rows gets every level.
     """
-    x, y, count, order = rows.x, rows.y, rows.count, rows.order
+    x, y, count, order = rows.x, rows.y, rows.copies, rows.order
     floor, level, gap, found = scratch.floor, scratch.level, scratch.gap, scratch.neighbours
     gains, levels, start = scratch.gain, nodes.level, nodes.links[node, START]
     for k in range(n_neighbours):
@@ -245,10 +245,10 @@ def grow(
             else:
                 for i in range(start, stop):
                     row = rows.order[0, i]
-                    size += rows.count[row]
+                    size += rows.copies[row]
                     for r in range(y.shape[1]):
                         gap = level[node, r] - y[row, r]
-                        error += rows.count[row] * gap * gap
+                        error += rows.copies[row] * gap * gap
                 n_tried = _varying_inputs(rows, inputs, start, stop)
             links[node, SIZE], nodes.error[node] = size, error
             is_flat = not is_left_open

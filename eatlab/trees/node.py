@@ -28,7 +28,8 @@ class Node:
         self.depth, self.n = int(growth.depth[index]), int(growth.size[index])
         self.error = float(growth.error[index])
         self.is_leaf = not 0 < left < 2 * n_leaves - 1
-        self.left, self.right = (None, None) if self.is_leaf else (left + 1, left + 2)
+        self.left = None if self.is_leaf else left + 1
+        self.right = None if self.is_leaf else left + 2
         self.input: Hashable | None = None
         self.threshold: Any = None
         if not self.is_leaf:

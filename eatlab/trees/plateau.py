@@ -45,7 +45,7 @@ def plan_flat(rows: Rows, nodes: Nodes, scratch: Scratch, node: int) -> None:
         for i in range(stop - 1, start - 1, -1):
             for r in range(rows.y.shape[1]):
                 gap = nodes.level[node, r] - rows.y[order[j, i], r]
-                error += rows.count[order[j, i]] * gap * gap
+                error += rows.copies[order[j, i]] * gap * gap
             rest[i, m] = error
 
     j, cut = links[node, INPUT], start + 1

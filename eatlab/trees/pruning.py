@@ -1,4 +1,4 @@
-"""Choose a size by cross-validation. Only a prefix of the growth sequence is sure to be monotone."""
+"""Choose a size by cross-validation, among the prefixes of the growth sequence."""
 
 from __future__ import annotations
 

@@ -20,7 +20,8 @@ _MAX_INDENT = 40
 def outline(tree: EAT, limit: int | None = None) -> str:
     """One line a node, indented by depth."""
     growth, sample = tree.growth_, tree.sample_
-    is_inner, lines, stack = growth.is_inner(tree.n_leaves_), [], [0]
+    is_inner, stack = growth.is_inner(tree.n_leaves_), [0]
+    lines: list[str] = []
     while stack and len(lines) != limit:
         node = stack.pop()
         levels = ", ".join(map(number, growth.router.level[node]))

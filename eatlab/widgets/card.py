@@ -118,7 +118,8 @@ class NodeCard(NodeView):
     def _splits(self, node: Node) -> Markup:
         if node.is_leaf:
             return Markup()
-        growth, index, inputs, rows = self.growth, node.id - 1, self.units.inputs, []
+        growth, index, inputs = self.growth, node.id - 1, self.units.inputs
+        rows: list[Markup] = []
         for j in growth.tried_inputs(index):
             name, action = str(inputs.columns[j]), f"split:{j}" if self.open_split else None
             threshold = number(inputs.shown(j, growth.cuts[index, j]), 7)

@@ -40,7 +40,7 @@ _SETTINGS: dict[str, tuple[str, list[Any]]] = {
     "rts": ("Returns to scale", ["vrs", "crs", "nirs", "ndrs"]),
     "envelop": ("Envelop", [False, True]),
 }
-_READING = {
+_READING: dict[str, tuple[str, Any]] = {
     "sheet": ("Sheet", str),
     "header": ("Header row", int),
     "label": (
@@ -189,7 +189,7 @@ class DataExplorer(View):
             for k, box in self._answers.items()
             if box.value.strip()
         }
-        frame = read_table(io.BytesIO(content), **options)  # type: ignore[arg-type]
+        frame = read_table(io.BytesIO(content), **options)
         self._questions.layout.display = None if options else "none"
         arguments = "".join(f", {key}={value!r}" for key, value in options.items())
         self._use(frame, f"frame = el.read_table({name!r}{arguments})", dataset=None)
@@ -257,11 +257,13 @@ class DataExplorer(View):
         if not self.drops_incomplete and len(frame) < len(self.frame):
             unit, reason = list(frame.attrs["dropped"].items())[-1]
             others = len(self.frame) - len(frame) - 1
+            also = f", and {others} more have gaps" if others else ""
             raise ValueError(
-                f'Unit {unit!r} has {reason}{f", and {others} more have gaps" * bool(others)}. Tick "Drop incomplete rows", or choose other columns.'
+                f"Unit {unit!r} has {reason}{also}. "
+                'Tick "Drop incomplete rows", or choose other columns.'
             )
         X, Y = frame[self.inputs], frame[self.outputs]
-        self.fitted = ESTIMATORS[self.model](**self.settings).fit(X, Y)  # type: ignore[attr-defined]
+        self.fitted = ESTIMATORS[self.model](**self.settings).fit(X, Y)
         view = (
             self.fitted.efficiency().explore() if self.shows == "scores" else self.fitted.explore()
         )

@@ -131,7 +131,10 @@ class EnsembleExplorer(SlicedView):
                     dashes=palette.DASHED,
                 )
             )
-            what = f"Tree {k} saw a bootstrap sample, so it misses some units. The frontier is the mean of {counted(k, 'tree')}"
+            what = (
+                f"Tree {k} saw a bootstrap sample, so it misses some units. The frontier is "
+                f"the mean of {counted(k, 'tree')}"
+            )
             verdict = "each unit is predicted by the trees that did not see it"
         else:
             marks.append(
@@ -143,7 +146,10 @@ class EnsembleExplorer(SlicedView):
                     dashes=palette.DASHED,
                 )
             )
-            what = f"Tree {k} fits the gaps that the trees before it left, and brings the frontier down a little"
+            what = (
+                f"Tree {k} fits the gaps that the trees before it left, and brings the "
+                "frontier down a little"
+            )
             verdict = "it can only fall, so it cannot say when to stop"
         marks += [view.line(sections[k - 1], counted(k, "tree"), width=2.8), *view.ring(self.row)]
         scene = view.scene(marks)

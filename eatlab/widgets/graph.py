@@ -30,7 +30,7 @@ class TreeGraph(NodeView):
     """The tree, with inner nodes coloured by their input. Click a node, or use the arrow keys.
 
     Traits: `node_id`, `unit` (its path is lit), `step`, `shows_data` (a small plot in each node)
-    and `depth`, below which branches are folded. Nodes that later steps make are drawn faintly in place.
+    and `depth`, below which branches are folded. Nodes that later steps make are drawn faintly.
     """
 
     state = ("node_id", "step", "row", "depth", "shows_data")

@@ -41,7 +41,8 @@ def mathematics(notation: Notation, remark: str) -> Markup:
         tag("h4", "In symbols"),
         tag(
             "p",
-            "x and y are the unit's inputs and outputs; X and Y those of the reference points, which λ mixes.",
+            "x and y are the unit's inputs and outputs; X and Y those of the reference "
+            "points, which λ mixes.",
             kind="faint",
         ),
         _table(notation.symbols()),

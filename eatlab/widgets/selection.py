@@ -118,7 +118,8 @@ class TreeView(UnitView):
         with slider.hold_sync():
             slider.value = self.step
             slider.caption = (
-                f"Split {self.step:,} of {self.n_steps:,} · {counted(self.step + 1, 'leaf', 'leaves')}"
+                f"Split {self.step:,} of {self.n_steps:,} · "
+                f"{counted(self.step + 1, 'leaf', 'leaves')}"
                 f" · error {number(self._errors[self.step], 4, compact=True)}"
             )
 

@@ -121,4 +121,7 @@ class SlicedView(UnitView):
             slider.layout.display = None if column in view.others else "none"
             with slider.hold_sync():
                 slider.value = int(np.abs(self._values[column] - view.held[column]).argmin())
-                slider.caption = f"{inputs.columns[column]} = {number(inputs.shown(column, view.held[column]), 4)}"
+                slider.caption = (
+                    f"{inputs.columns[column]} = "
+                    f"{number(inputs.shown(column, view.held[column]), 4)}"
+                )

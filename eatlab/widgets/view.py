@@ -103,7 +103,7 @@ class View(ipw.VBox):
             self.banner.value = markup.note(text, kind="problem")
 
     def _handler(self, action: Callable[[Any], Any]) -> Callable[[Any], None]:
-        """Wrap what a user's gesture does. Changes that `_draw` makes to controls are no gesture."""
+        """Wrap what a user's gesture does."""
 
         def handle(value: Any) -> None:
             if not self._is_drawing:

@@ -16,7 +16,8 @@ from eatlab.data.text import listed, quoted, suggestion
 
 _NAMES_A_UNIT = re.compile(
     r"(.*[\s_.-])?(id|code|name|dmu|key)|(dmu|unit|firm|site|row)?[\s_.-]*(no\.?|nr\.?|number|#)|dmus?|unit|"
-    r"firm|site|school|bank|branch|farm|hospital|store|hotel|department|sale|rownames|index|unnamed: 0",
+    r"firm|site|school|bank|branch|farm|hospital|store|hotel|department|"
+    r"sale|rownames|index|unnamed: 0",
     re.I,
 )
 _RULED = re.compile(r"[-–—=_`\s]+")
@@ -87,7 +88,7 @@ def without_notes(body: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
 
 
 def indexed(frame: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
-    """Index by the labels. A unit with none is named after its row, and with no labels, numbered."""
+    """Index by the labels. A blank one becomes its row's number."""
     if not keys:
         return frame.set_axis(pd.RangeIndex(1, len(frame) + 1, name="unit"))
     rows, levels = frame.index, []

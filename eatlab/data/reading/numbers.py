@@ -133,7 +133,8 @@ def _all_at_once(cells: list[Any], decimal: str) -> np.ndarray | None:
     if not all(type(cell) is str for cell in cells):
         return None
     text, mark = "\n".join(cells) + "\n", "," if decimal == "." else "."
-    line = rf" *+-?+(?:[1-9][0-9]{{0,2}}+(?:[{mark} \xa0][0-9]{{3}})++|[0-9]++)(?:[{decimal}][0-9]*+)?+ *+\n"
+    grouped = rf"[1-9][0-9]{{0,2}}+(?:[{mark} \xa0][0-9]{{3}})++"
+    line = rf" *+-?+(?:{grouped}|[0-9]++)(?:[{decimal}][0-9]*+)?+ *+\n"
     if text.count("\n") != len(cells) or not re.fullmatch(f"(?:{line})*+", text):
         return None
     for spacer in (mark, " ", "\xa0"):

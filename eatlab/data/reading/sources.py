@@ -52,9 +52,8 @@ def _content(path: str | os.PathLike[str] | IO[Any]) -> bytes | str:
         others = (
             [p.name for p in file.parent.iterdir() if p.is_file()] if file.parent.is_dir() else []
         )
-        raise FileNotFoundError(
-            f"There is no file {str(path)!r}. {suggestion(file.name, others) if others else ''}".strip()
-        )
+        hint = f" {suggestion(file.name, others)}" if others else ""
+        raise FileNotFoundError(f"There is no file {str(path)!r}.{hint}")
     else:
         _check_size(file.stat().st_size, MAX_FILE_BYTES, "file")
         with file.open("rb") as stream:
@@ -173,7 +172,8 @@ class Text:
             line = re.search(r"(line|row) (\d+)", str(error))
             where = f"Row {int(line[2]) + layout.start + (line[1] == 'row')}" if line else "A row"
             raise ValueError(
-                f"{where} has an unclosed quote, or more cells than the header. Correct it, or set sep=."
+                f"{where} has an unclosed quote, or more cells than the header. Correct it, "
+                "or set sep=."
             ) from error
         frame.index += layout.start + 1
         return layout.select(frame, names, self.is_text)

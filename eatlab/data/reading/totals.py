@@ -10,18 +10,18 @@ import pandas as pd
 from eatlab.data.text import listed
 
 _WORDS = (
-    r"(grand |sub-?|overall )?totals?|sum|average|mean|avg|gesamt(summe)?|summe|insgesamt|mittelwert|"
-    r"totale|totaal|suma|somme|moyenne|promedio|итого|всего|合計|合计"
+    r"(grand |sub-?|overall )?totals?|sum|average|mean|avg|gesamt(summe)?|summe|insgesamt|"
+    r"mittelwert|totale|totaal|suma|somme|moyenne|promedio|итого|всего|合計|合计"
 )
 _SUMMARY = re.compile(rf"\W*({_WORDS})\b.{{0,30}}|.{{0,30}}\b(total|average)\W*", re.I)
 # A quick test before the slow pattern.
-_STEMS = "tot sum aver mean avg gesamt mittel somme moyen prome итог всег 合計 合计".split()
+_STEMS = "tot sum aver mean avg gesamt mittel somme moyen prome итог всег 合計 合计"
 
 
 def without_totals(
     frame: pd.DataFrame, keys: list[str], choice: str | None
 ) -> tuple[pd.DataFrame, dict[str, str]]:
-    """Drop a row whose name and numbers both say that it sums up others. Ask about one or the other."""
+    """Drop a row whose name and numbers both say that it is a total. Ask if only one does."""
     if choice == "keep":
         return frame, {}
     values = frame.select_dtypes("number").to_numpy(float)
@@ -29,7 +29,7 @@ def without_totals(
     names = frame[texts[0]].tolist() if texts else [""] * len(frame)
     named = []
     text = "\n".join(map(str, names)).lower()
-    if any(stem in text for stem in _STEMS):
+    if any(stem in text for stem in _STEMS.split()):
         named = [k for k, name in enumerate(names) if _SUMMARY.fullmatch(str(name))]
     others = np.delete(values, named, axis=0)
     sure = [k for k in named if _adds_up(values[k], others, means=True)]
@@ -45,8 +45,10 @@ def without_totals(
     titles = {k: str(names[k] or f"row {frame.index[k]}") for k in sure + doubtful}
     if doubtful and choice is None:
         raise ValueError(
-            f"Row {listed(frame.index[doubtful])} ({listed(titles[k] for k in doubtful)}) looks like a "
-            "total of other rows. Use totals='drop' to leave it out, or totals='keep' if it is a unit."
+            f"Row {listed(frame.index[doubtful])} ({listed(titles[k] for k in doubtful)}) "
+            "looks like a "
+            "total of other rows. Use totals='drop' to leave it out, or totals='keep' if it "
+            "is a unit."
         )
     dropped = dict.fromkeys(titles.values(), "a total or mean of other rows")
     return frame.drop(index=frame.index[list(titles)]) if titles else frame, dropped
