@@ -8,8 +8,6 @@ each entry is affine in the parameters, and reading the matrix once per paramete
 from __future__ import annotations
 
 import threading
-import warnings
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -148,13 +146,12 @@ class _Template:
     def _read_each(self, flat: np.ndarray) -> tuple[np.ndarray, tuple[Any, Any], np.ndarray]:
         """Compile unit by unit. One that divides by zero gets NaN."""
         matrices = np.full((len(flat), *self.origin.shape), np.nan)
-        with progress(len(flat), "Compiling", "units") as advance, warnings.catch_warnings():
-            warnings.simplefilter("ignore")
+        with progress(len(flat), "Compiling", "units") as advance:
             for matrix, point in zip(matrices, flat, strict=True):
-                with suppress(ValueError):
+                self._set(point)
+                if not any(map(_divides_by_zero, self.problem.constraints)):
                     matrix[:] = self._read(point)
                 advance(1)
-        matrices[~np.isfinite(matrices).all(axis=(1, 2))] = np.nan
         cells = np.nonzero(np.nan_to_num(matrices).any(axis=0) | (self.origin != 0))
         return np.zeros(self.origin.shape), cells, matrices[:, cells[0], cells[1]]
 
@@ -196,3 +193,9 @@ class _Template:
         )
         is_cost = rows[:, cost] != 0
         return np.vstack([rows[~is_cost], rows[is_cost]])[:, [*columns, -1]]
+
+
+def _divides_by_zero(item: Any) -> bool:
+    if any(map(_divides_by_zero, item.args)):
+        return True
+    return type(item).__name__ == "DivExpression" and not np.all(item.args[1].value)

@@ -14,8 +14,6 @@ from matplotlib.ticker import MaxNLocator
 from eatlab.plots import palette
 from eatlab.widgets import markup
 
-_INK = "var(--jp-ui-font-color1, #222)"
-_GRID = "var(--jp-border-color2, #ddd)"
 _MAX_SIZES = 120
 _LOG_FROM = 60
 
@@ -61,11 +59,6 @@ class ErrorChart:
         self.marker = bq.Lines(
             scales=self.scales, colors=[palette.SELECTED], preserve_domain={"x": True, "y": True}
         )
-        look = {
-            "label_color": _INK,
-            "grid_color": _GRID,
-            "tick_style": {"fill": _INK, "font-size": 11},
-        }
         axes = [
             bq.Axis(
                 scale=x_scale,
@@ -74,7 +67,6 @@ class ErrorChart:
                 tick_format=",d",
                 tick_values=ticks[(ticks >= 1) & (ticks <= last)].astype(float),
                 label_offset="32px",
-                **look,
             ),
             bq.Axis(
                 scale=self.scales["y"],
@@ -83,7 +75,6 @@ class ErrorChart:
                 tick_values=y_ticks / self._unit,
                 tick_format=",.4~r",
                 label_offset="46px",
-                **look,
             ),
         ]
         self.figure = bq.Figure(
@@ -124,7 +115,13 @@ class ErrorChart:
 
     def flag(self, size: int, value: float, marker: str) -> None:
         look = {"marker": marker, "default_size": 190, "fill": False, "stroke_width": 2}
-        self._add(bq.Scatter, np.array([size], float), np.array([value / self._unit]), _INK, **look)
+        self._add(
+            bq.Scatter,
+            np.array([size], float),
+            np.array([value / self._unit]),
+            palette.GREY,
+            **look,
+        )
 
     def select(self, size: int) -> None:
         with self.marker.hold_sync():

@@ -50,9 +50,9 @@ class PruningPath(TreeView):
             entries = [
                 ("●", palette.TREE, "Cross-validated ± 1 standard error"),
                 ("╌╌", palette.GREY, "Training"),
-                ("◇", "inherit", "Least"),
+                ("◇", palette.GREY, "Least"),
                 ("┈┈", palette.TREE, "Least + 1 standard error"),
-                ("○", "inherit", "Pruned tree"),
+                ("○", palette.GREY, "Pruned tree"),
             ]
         self.controls["chart"] = self.chart.figure
         self.text = self.controls["sentence"] = Html(is_live=True).add_class("eatlab-sentence")
