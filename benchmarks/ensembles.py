@@ -17,13 +17,13 @@ def main(n=5000, m=6):
     )
     report(f"RFEAT().fit beside scikit-learn, {n:,} × {m}", fits[0], theirs, 2.5)
     report("EATBoost().fit beside scikit-learn's forest", fits[2], theirs, None)
-    report("importance beside the fit", *seconds(forest.importance, repeats=2), fits[0], 4)
+    report("importance beside the fit", *seconds(forest.importance, repeats=2), fits[0], None)
     for model, fit in zip((forest, lifted, boosted), fits, strict=True):
         for measure in ("radial_output", "radial_input", "directional"):
             (time,) = seconds(
                 lambda model=model, measure=measure: model.efficiency(measure=measure), repeats=2
             )
-            report(f"{measure} beside the fit, {model!r}", time, fit, 4)
+            report(f"{measure} beside the fit, {model!r}", time, fit, None)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from benchmarks.timing import in_new_process, report, seconds
 def main(folder, n=100_000):
     frame = el.simulate.single_output(n, 6).frame.round(4)
     frame.index = pd.Index([f"Büro {k}" for k in range(n)], name="unit")
-    frame["x1"] *= 1000
+    frame[["x1", "x2", "x3"]] *= 1000
     styles = {
         "plain": ({}, {}),
         "semicolons, Windows": ({"sep": ";", "decimal": ",", "encoding": "cp1252"},) * 2,

@@ -161,6 +161,7 @@ def test_finding_the_header_and_the_labels(content, index, columns):
         ),
         ("A,1,2\nB,3,4\n", "header=0", {"header": 0}, 1),
         ("n,x,y\nShell,5,2\nTotal,4,3\nBP,6,9\n", "'Total'.*totals=", {"totals": "keep"}, 5),
+        ("n,x,y\nA,5,2\nB,4,3\nTotal (of 9),60,90\n", "totals=", {"totals": "drop"}, 5),
         ("n,x,y\nJapan,9,12\nA,1,2\nB,3,4\nC,5,6\n", "'Japan'.*totals=", {"totals": "drop"}, 1),
     ],
 )
@@ -237,3 +238,18 @@ def test_any_number_in_any_style(values, marks):
     texts = [f"{value:,}".translate(str.maketrans(",.", marks)) for value in values]
     frame = read("n;x\n" + "".join(f"u{k};{text}\n" for k, text in enumerate(texts)))
     np.testing.assert_allclose(frame["x"], values, rtol=1e-15)
+
+
+@pytest.mark.parametrize("stray", ["1.5", "0.500", "1234.567", ".500", "1.2345", "7."])
+def test_thousands_separators_do_not_swallow_a_decimal_point(stray):
+    rows = "".join(f"u{k};1.200,5\n" for k in range(300))
+    assert read(f"n;x\n{rows}last;2.000.000\n").iloc[-1, 0] == 2e6
+    with pytest.raises(ValueError, match="mixes decimal marks"):
+        read(f"n;x\n{rows}last;{stray}\n")
+
+
+def test_a_quoted_decimal_comma_is_not_taken_for_thousands():
+    rows = "".join(f'"u, {k}","1,200.5"\n' for k in range(300))
+    assert read(f"n,x\n{rows}").iloc[-1, 0] == 1200.5
+    with pytest.raises(ValueError, match="mixes decimal marks"):
+        read(f'n,x\n{rows}last,"1,5"\n')

@@ -112,34 +112,41 @@ class SurfaceEvaluation:
             high = np.where(gx > 0, (x - lowest) / gx, np.inf).min(axis=1)
             resolution = np.where(gx > 0, np.abs(x) / gx, np.inf).min(axis=1)
         # The first probe takes every input that moves to its highest cell, where f is largest.
-        corner = self._corner(np.where(gx > 0, highest, x))
+        corner = self._cell(np.where(gx > 0, highest, x))[0]
         low = self._reaches(corner, origin, step).min(axis=1)
         rows = np.flatnonzero(gx.any(axis=1) & np.isfinite(low))
         # `low` is exact. `passed` is the last probe that held, which rounding can put above it.
         passed = low.copy()
-        for probe in range(_MAX_PROBES):
+        for _ in range(_MAX_PROBES):
             margin = _ROUNDING * np.maximum(np.abs(passed[rows]), resolution[rows])
-            is_open = high[rows] - passed[rows] > 2 * margin
-            rows, margin = rows[is_open], margin[is_open]
+            rows = rows[high[rows] - passed[rows] > margin]
             if not len(rows):
                 break
-            # Every third probe looks just past the best so far, which usually ends the search.
-            at = passed[rows] + margin if probe % 3 == 2 else (passed[rows] + high[rows]) / 2
-            found = self._corner(x[rows] - at[:, None] * gx[rows])
+            at = (passed[rows] + high[rows]) / 2
+            found, beyond = self._cell(x[rows] - at[:, None] * gx[rows])
             reaches = self._reaches(found, origin[rows], step[rows])
-            reach, holds = reaches.min(axis=1), reaches[:, len(self.steps) :].min(axis=1) >= at
-            high[rows] = np.where(holds, high[rows], at)
+            reach, by_outputs = reaches.min(axis=1), reaches[:, len(self.steps) :].min(axis=1)
+            holds = by_outputs >= at
+            # Levels only fall further on, and they are the same back to where the cell is entered.
+            with np.errstate(divide="ignore", invalid="ignore"):
+                entry = np.where(gx[rows] > 0, (x[rows] - beyond) / gx[rows], -np.inf).max(axis=1)
+            bound = np.where(holds, by_outputs, np.minimum(at, np.maximum(entry, by_outputs)))
+            high[rows] = np.minimum(high[rows], bound)
             passed[rows] = np.maximum(np.where(holds, at, passed[rows]), reach)
             is_better = reach > low[rows]
             low[rows[is_better]], corner[rows[is_better]] = reach[is_better], found[is_better]
         return low, corner
 
-    def _corner(self, inputs: np.ndarray) -> np.ndarray:
-        corner = np.empty(inputs.shape)
+    def _cell(self, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The reference point of the cell that holds each row, and the cell's upper bounds."""
+        corner, beyond = np.empty(inputs.shape), np.empty(inputs.shape)
         for column, values in enumerate(self.steps):
-            cell = np.searchsorted(values, inputs[:, column], side="right") - 1
-            corner[:, column] = values[np.maximum(cell, 0)]
-        return np.hstack([corner, self.levels(corner)])
+            above = np.maximum(np.searchsorted(values, inputs[:, column], side="right"), 1)
+            corner[:, column], beyond[:, column] = (
+                values[above - 1],
+                np.append(values, np.inf)[above],
+            )
+        return np.hstack([corner, self.levels(corner)]), beyond
 
     def _reaches(self, corner: np.ndarray, origin: np.ndarray, step: np.ndarray) -> np.ndarray:
         """How many steps each column allows a unit, against its one reference point."""

@@ -20,7 +20,8 @@ RETURNS_TO_SCALE = {
 }
 
 _WORTH_PRUNING = 200
-_PRUNING_BLOCK = 4096
+_BLOCK = 4096
+_RUN = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,25 +93,27 @@ class Technology:
         signed = np.ascontiguousarray(self.points * self.signs)
         order = np.argsort((signed / column_scale(signed)).sum(axis=1), kind="stable")
         kept, rows, count = np.empty(signed.shape[::-1]), np.empty(n, np.int64), 0
-        for start in range(0, n, _PRUNING_BLOCK):
-            block = order[start : start + _PRUNING_BLOCK]
+        for start in range(0, n, _BLOCK):
+            block = order[start : start + _BLOCK]
             count = _keep_undominated(
-                signed, block, kept, rows, count, np.empty(256, np.bool_), dominators
+                signed, block, kept, rows, count, np.empty(_RUN, np.bool_), dominators
             )
         return dominators
 
     @cached_property
     def _by_falling_output(self) -> np.ndarray:
         points = self.points[self.undominated]
-        return np.ascontiguousarray(points[np.argsort(-points[:, -1], kind="stable")])
+        return np.ascontiguousarray(points[np.argsort(-points[:, -1], kind="stable")].T)
 
     def highest_within(self, inputs: np.ndarray) -> np.ndarray:
         """FDH's prediction of a single output: the most among points that use no more input."""
-        levels = np.full(len(inputs), np.nan)
+        levels = np.empty(len(inputs))
         inputs = np.require(inputs, float, "CW")
-        for start in range(0, len(inputs), _PRUNING_BLOCK):
-            rows = slice(start, start + _PRUNING_BLOCK)
-            _first_within(self._by_falling_output, inputs[rows], levels[rows])
+        for start in range(0, len(inputs), _BLOCK):
+            rows = slice(start, start + _BLOCK)
+            _first_within(
+                self._by_falling_output, inputs[rows], np.empty(_RUN, np.bool_), levels[rows]
+            )
         return levels
 
     def rescaled(self, divisors: np.ndarray) -> Technology:
@@ -137,15 +140,33 @@ def column_scale(values: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _first_within(points: np.ndarray, inputs: np.ndarray, levels: np.ndarray) -> None:
-    for i in range(len(inputs)):
-        for j in range(len(points)):
-            beyond = False
-            for k in range(inputs.shape[1]):
-                beyond |= points[j, k] > inputs[i, k]
-            if not beyond:
-                levels[i] = points[j, -1]
+def _first_at_most(columns: np.ndarray, count: int, limits: np.ndarray, fits: np.ndarray) -> int:
+    """The first of `count` points, stored by column, that is within every limit, or −1."""
+    # A run of points is compared without branches, which the processor does in parallel.
+    for start in range(0, count, len(fits)):
+        size, n_fitting = min(len(fits), count - start), 0
+        for j in range(size):
+            fits[j] = True
+        for k in range(len(limits)):
+            limit, run, n_fitting = limits[k], columns[k, start : start + size], 0
+            for j in range(size):
+                fits[j] &= run[j] <= limit
+                n_fitting += fits[j]
+            if n_fitting == 0:
                 break
+        for j in range(size if n_fitting else 0):
+            if fits[j]:
+                return start + j
+    return -1
+
+
+@kernel
+def _first_within(
+    columns: np.ndarray, inputs: np.ndarray, fits: np.ndarray, levels: np.ndarray
+) -> None:
+    for i in range(len(inputs)):
+        point = _first_at_most(columns, columns.shape[1], inputs[i], fits)
+        levels[i] = columns[-1, point] if point >= 0 else math.nan
 
 
 @kernel
@@ -155,30 +176,15 @@ def _keep_undominated(
     kept: np.ndarray,
     rows: np.ndarray,
     count: int,
-    is_beaten_by: np.ndarray,
+    fits: np.ndarray,
     dominators: np.ndarray,
 ) -> int:
     """Append each point of the block that no kept point equals or beats. Best points come first."""
     for row in block:
-        rivals = 0
-        # Runs of kept points are compared without branches, which the processor does in parallel.
-        for start in range(0, count, len(is_beaten_by)):
-            size = min(len(is_beaten_by), count - start)
-            for j in range(size):
-                is_beaten_by[j] = True
-            for k in range(signed.shape[1]):
-                value, run, rivals = signed[row, k], kept[k, start : start + size], 0
-                for j in range(size):
-                    is_beaten_by[j] &= run[j] <= value
-                    rivals += is_beaten_by[j]
-                if rivals == 0:
-                    break
-            if rivals:
-                for j in range(size - 1, -1, -1):
-                    if is_beaten_by[j]:
-                        dominators[row] = rows[start + j]
-                break
-        if rivals == 0:
+        rival = _first_at_most(kept, count, signed[row], fits)
+        if rival >= 0:
+            dominators[row] = rows[rival]
+        else:
             for k in range(signed.shape[1]):
                 kept[k, count] = signed[row, k]
             rows[count] = row

@@ -13,7 +13,7 @@ from eatlab.plots.viewpoint import Viewpoint
 from eatlab.trees.eat import CEAT, EAT
 
 _MAX_TICKS = 200
-_BOXES_AT_FIRST = 8192
+_BOXES_AT_FIRST = 32_768
 
 
 class GrowthScenes:

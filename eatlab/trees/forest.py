@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -139,13 +140,18 @@ class RFEAT(Ensemble):
         growth = recipe.grow(Training(drawn), seed, None)
         return EAT(recipe.rules.num_stop, cv=None, growth="depth-first").adopt(drawn, growth)
 
+    def levels(self, inputs: np.ndarray) -> np.ndarray:
+        self.fitted_units()
+        total = sum(router.levels(inputs) for router in self.routers_)
+        return np.fmax(total / len(self.routers_), self._floor(inputs))
+
     def staged_levels(self, inputs: np.ndarray) -> Iterator[np.ndarray]:
         self.fitted_units()
-        floor = -np.inf if self.floor_ is None else self.floor_.levels(inputs)
-        total: Any = 0.0
-        for count, router in enumerate(self.routers_, 1):
-            total = total + router.levels(inputs)
-            yield np.fmax(total / count, floor)
+        floor, totals = self._floor(inputs), accumulate(r.levels(inputs) for r in self.routers_)
+        return (np.fmax(total / count, floor) for count, total in enumerate(totals, 1))
+
+    def _floor(self, inputs: np.ndarray) -> np.ndarray | float:
+        return -np.inf if self.floor_ is None else self.floor_.levels(inputs)
 
     def technology(self) -> Technology:
         raise self._too_many_boxes("A forest has too many boxes to list as reference points.")

@@ -66,7 +66,7 @@ class Router(NamedTuple):
         return self._replace(left=np.where(is_flat, 0, self.left))
 
     def levels(self, inputs: np.ndarray, n_leaves: int | None = None) -> np.ndarray:
-        return self.level[self.leaves(inputs, n_leaves)]
+        return self.level.take(self.leaves(inputs, n_leaves), axis=0)
 
 
 @dataclass(frozen=True, eq=False)

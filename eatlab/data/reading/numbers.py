@@ -68,6 +68,22 @@ def is_number(cell: Any) -> bool:
     return not is_placeholder(cell) and any(parse(cell, decimal) is not None for decimal in ".,")
 
 
+def only_groups_digits(mark: str, text: str) -> bool:
+    """Whether this mark, wherever it touches a digit, is a proper thousands separator."""
+    m = re.escape(mark)
+    wrong_after = r"(?<=[0-9].)(?![0-9]{3}(?![0-9]))"
+    wrong_before = r"(?=[0-9])(?:(?<![0-9].)|(?<=[0-9]{4}.)|(?<=[^0-9.,]0.)|(?<=[^0-9.,]0[0-9].))"
+    return not re.search(f"{m}(?:{wrong_after}|{wrong_before})", f" {text}")
+
+
+def only_groups_in_quotes(text: str) -> bool:
+    """The same for commas in a comma-separated file, where only a quoted cell can hold one."""
+    grouped = r"-?+[1-9][0-9]{0,2}+(?:,[0-9]{3})++(?:\.[0-9]++)?+"
+    # A cell with no comma, or with a letter that no number has, is in no danger.
+    cell = rf'"(?:{grouped}"|[^",]*+"|[^"A-DF-Za-df-z]*+[A-DF-Za-df-z][^"]*+")'
+    return bool(re.fullmatch(f'(?:[^"]*+{cell})*+[^"]*+', text))
+
+
 def is_mostly_numbers(column: pd.Series) -> bool:
     cells = [cell for cell in column.dropna().iloc[:100] if not is_placeholder(cell)]
     return 2 * sum(map(is_number, cells)) >= len(cells)
@@ -130,7 +146,7 @@ def converted(column: pd.Series, decimal: str) -> pd.Series:
 
 def _all_at_once(cells: list[Any], decimal: str) -> np.ndarray | None:
     """The quick way, for a column whose only oddities are spaces and thousands separators."""
-    if not all(type(cell) is str for cell in cells):
+    if types.infer_dtype(cells) != "string":
         return None
     text, mark = "\n".join(cells) + "\n", "," if decimal == "." else "."
     grouped = rf"[1-9][0-9]{{0,2}}+(?:[{mark} \xa0][0-9]{{3}})++"

@@ -19,7 +19,7 @@ from bs4 import UnicodeDammit
 
 from eatlab.data import settings
 from eatlab.data.reading.layout import Layout, is_blank, letter
-from eatlab.data.reading.numbers import PLACEHOLDERS
+from eatlab.data.reading.numbers import PLACEHOLDERS, only_groups_digits, only_groups_in_quotes
 from eatlab.data.table import MAX_CELLS, MAX_ROWS
 from eatlab.data.text import listed, quoted, suggestion
 
@@ -108,7 +108,9 @@ class Text:
         # Where commas part the cells, a point is the decimal mark.
         self.usual_decimal = "." if self.sep == "," else None
         reader = csv.reader(
-            io.StringIO(self.text[: 2**22]), delimiter=self.sep, skipinitialspace=True
+            (line[0] for line in re.finditer(".*\n?", self.text) if line[0]),
+            delimiter=self.sep,
+            skipinitialspace=True,
         )
         try:
             self.head, self.line_ends = [], [0]
@@ -138,6 +140,18 @@ class Text:
             )
         return str(dialect.delimiter)
 
+    def _thousands(self, text: str, decimal: str | None) -> str | None:
+        """A separator that pandas may strip. Left unchecked, it would read 1,5 as 15."""
+        mark = "," if decimal == "." else "."
+        if decimal in (None, self.sep) or not any(
+            mark in cell for row in self.head for cell in row
+        ):
+            return None
+        is_safe = (
+            only_groups_in_quotes(text) if mark == self.sep else only_groups_digits(mark, text)
+        )
+        return mark if is_safe else None
+
     def body(
         self, layout: Layout, names: dict[int, str], as_typed: Collection[str], decimal: str | None
     ) -> pd.DataFrame:
@@ -163,6 +177,7 @@ class Text:
                     # While the decimal mark is unknown, only whole numbers may be taken as read.
                     decimal=decimal if decimal and decimal != self.sep else "\x01",
                     dtype={place: object for place, name in names.items() if name in as_typed},
+                    thousands=self._thousands(text, decimal),
                     keep_default_na=False,
                     na_values={k: gaps if names.get(k) in numeric else [""] for k in range(width)},
                     low_memory=False,

@@ -14,6 +14,7 @@ _WORDS = (
     r"mittelwert|totale|totaal|suma|somme|moyenne|promedio|итого|всего|合計|合计"
 )
 _SUMMARY = re.compile(rf"\W*({_WORDS})\b.{{0,30}}|.{{0,30}}\b(total|average)\W*", re.I)
+_PLAINLY = re.compile(rf"\W*({_WORDS})\W*|(.*\W)?totals?(\W.*)?", re.I)
 # A quick test before the slow pattern.
 _STEMS = "tot sum aver mean avg gesamt mittel somme moyen prome итог всег 合計 合计"
 
@@ -27,42 +28,40 @@ def without_totals(
     values = frame.select_dtypes("number").to_numpy(float)
     texts = keys[:1] or frame.select_dtypes(exclude="number").columns[:1].tolist()
     names = frame[texts[0]].tolist() if texts else [""] * len(frame)
-    named = []
-    text = "\n".join(map(str, names)).lower()
+    named, text = [], "\n".join(names if keys else map(str, names)).lower()
     if any(stem in text for stem in _STEMS.split()):
         named = [k for k, name in enumerate(names) if _SUMMARY.fullmatch(str(name))]
-    others = np.delete(values, named, axis=0)
-    sure = [k for k in named if _adds_up(values[k], others, means=True)]
-    doubtful = [
-        k
-        for k in named
-        if k not in sure and re.fullmatch(rf"\W*({_WORDS})\W*|.*\btotal\W*", str(names[k]), re.I)
+    is_counted = np.isfinite(values)
+    is_counted[named] = False
+    sums, counts = values.sum(axis=0, where=is_counted), is_counted.sum(axis=0)
+
+    # With a telling name, half the columns are proof. Without one, most must add up.
+    is_sum = {k: _matches(values[k], sums, 1e-3) for k in named}
+    means = sums / np.maximum(counts, 1)
+    sure = [
+        k for k in named if _share(is_sum[k] | _matches(values[k], means, 1e-2), values[k]) >= 0.5
     ]
-    ends = np.delete(np.arange(len(frame)), named)
-    for end in (0, -1) if len(others) > 3 else ():
-        if _adds_up(others[end], np.delete(others, end, axis=0), means=False):
-            (sure if texts and not names[ends[end]] else doubtful).append(int(ends[end]))
+    doubtful = [k for k in named if k not in sure and _PLAINLY.fullmatch(str(names[k]))]
+    others = np.delete(np.arange(len(frame)), named)
+    for k in others[[0, -1]].tolist() if len(others) > 3 else ():
+        adds_up = _matches(values[k], sums - values[k], 1e-3)
+        if adds_up.sum() >= 2 and _share(adds_up, values[k]) >= 0.6:
+            (sure if texts and not names[k] else doubtful).append(k)
     titles = {k: str(names[k] or f"row {frame.index[k]}") for k in sure + doubtful}
     if doubtful and choice is None:
         raise ValueError(
-            f"Row {listed(frame.index[doubtful])} ({listed(titles[k] for k in doubtful)}) "
-            "looks like a "
-            "total of other rows. Use totals='drop' to leave it out, or totals='keep' if it "
-            "is a unit."
+            f"Row {listed(frame.index[doubtful])} ({listed(titles[k] for k in doubtful)}) looks "
+            "like a total of other rows. Use totals='drop' to leave it out, or totals='keep' if "
+            "it is a unit."
         )
     dropped = dict.fromkeys(titles.values(), "a total or mean of other rows")
     return frame.drop(index=frame.index[list(titles)]) if titles else frame, dropped
 
 
-def _adds_up(row: np.ndarray, others: np.ndarray, means: bool) -> bool:
-    """With a telling name, half the columns are proof. Without one, nearly all must add up."""
-    is_filled = np.isfinite(row) & (row != 0)
-    if len(others) < 2 or not is_filled.any():
-        return False
-    with np.errstate(invalid="ignore", divide="ignore", over="ignore"):
-        sums = np.nansum(others, axis=0)
-        matches = np.isclose(row, sums, rtol=1e-3, atol=0)
-        if means:
-            matches |= np.isclose(row, sums / np.isfinite(others).sum(axis=0), rtol=1e-2, atol=0)
-    count = matches[is_filled].sum()
-    return bool(2 * count >= is_filled.sum() if means else count >= max(2, 0.6 * is_filled.sum()))
+def _matches(row: np.ndarray, expected: np.ndarray, tolerance: float) -> np.ndarray:
+    return np.isclose(row, expected, rtol=tolerance, atol=0) & np.isfinite(row) & (row != 0)
+
+
+def _share(matches: np.ndarray, row: np.ndarray) -> float:
+    """Among the row's cells that hold a number other than 0."""
+    return matches.sum() / max((np.isfinite(row) & (row != 0)).sum(), 1)
