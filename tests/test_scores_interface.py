@@ -1,6 +1,7 @@
 """Scores as users call them: edge cases, options, measures of their own, and comparisons."""
 
 import _thread
+import itertools
 import threading
 
 import cvxpy as cp
@@ -250,3 +251,14 @@ def test_compare_matches_units_by_label(schools):
     assert table.summary.loc["in", "mean"] == pytest.approx(table.scores["in"].mean())
     with pytest.raises(ValueError, match="same units"):
         el.compare({"all": dea, "some": dea.efficiency(schools.X[:5], schools.Y[:5])})
+
+
+@pytest.mark.parametrize("rts", ["vrs", "crs", "nirs", "ndrs"])
+@pytest.mark.filterwarnings("ignore:Unit .* from no inputs")
+def test_tables_of_zeros_and_ones_end_in_a_status(rts):
+    for x, y in itertools.product([[0, 0], [0, 1], [1, 1]], repeat=2):
+        model = el.DEA(rts).fit(x, y)
+        for measure, fixed in itertools.product(MEASURES, ([], ["x1"])):
+            prices = dict.fromkeys(MEASURES[measure].required, (1,))
+            frame = model.efficiency(measure=measure, fixed=fixed, **prices).to_frame()
+            assert (frame["score"].notna() == (frame["status"] == "optimal")).all()

@@ -112,8 +112,7 @@ class _Batch:
                 k = program.clock % len(lanes)
                 upcoming = np.array(stretches[lanes[k]][-WINDOW:], int)
                 pending = upcoming[self.status[upcoming] == _PENDING]
-                basis = program.basis(lanes[k])
-                if settled := reuse.settle(finished.units[k], finished.duals[k], basis, pending):
+                if settled := reuse.settle(finished, k, pending):
                     self._record(settled)
                     advance(len(settled.units))
 

@@ -228,13 +228,3 @@ class Restricted:
         if joining:
             self.add(*np.concatenate(joining, axis=1))
         return lanes[~is_open]
-
-    def basis(self, lane: int) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
-        """A lane's basic own variables, candidates, and rows with a basic slack."""
-        status, basic = self.highs.getBasicVariables()
-        if status != highspy.HighsStatus.kOk:
-            return None
-        own_lane, own = np.divmod(basic[(basic >= 0) & (basic < self.n_own)], self.data.n_own)
-        point_lane, candidates, _ = self.working[:, basic[basic >= self.n_own] - self.n_own]
-        slack_lane, slacks = np.divmod(-1 - basic[basic < 0], self.data.n_rows)
-        return own[own_lane == lane], candidates[point_lane == lane], slacks[slack_lane == lane]

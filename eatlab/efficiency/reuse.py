@@ -36,11 +36,20 @@ class BasisReuse:
         self.wait -= 1
         return self.applies and self.wait < 0
 
-    def settle(
-        self, unit: int, duals: np.ndarray, basis: tuple | None, pending: np.ndarray
-    ) -> Finished | None:
-        """The pending units for which this unit's optimal basis is optimal too."""
-        settled = None if basis is None else self._try(unit, duals, basis, pending)
+    def settle(self, finished: Finished, k: int, pending: np.ndarray) -> Finished | None:
+        """The pending units for which the k-th finished unit's basis is optimal too."""
+        unit, duals, (owners, candidates, _) = finished.units[k], finished.duals[k], finished.peers
+        # The basis is read from the solution: asking HiGHS for it crashes on some programs.
+        # At a degenerate optimum these do not add up to one, and nothing is reused.
+        is_slack = (duals == 0) & (np.arange(len(duals)) >= self.data.programs.n_equalities)
+        basic = (
+            np.flatnonzero(finished.own[k]),
+            candidates[owners == unit],
+            np.flatnonzero(is_slack),
+        )
+        if sum(map(len, basic)) != len(duals):
+            return None
+        settled = self._try(unit, duals, basic, pending)
         saved = 0 if settled is None else len(settled.units)
         self.credit = min(self.credit + saved - _COST_IN_SOLVES, 50 * _COST_IN_SOLVES)
         if self.credit < 0:
