@@ -38,6 +38,10 @@ class Sample:
         names = [name for part in self.tables for name in part.columns]
         return pd.Index(names, tupleize_cols=False)
 
+    def frames(self) -> tuple[Any, ...]:
+        """X, Y and bads as `fit` takes them, with None for no bads."""
+        return tuple(part.frame() if part.width else None for part in self.tables)
+
     def stacked(self) -> np.ndarray:
         """Inputs, outputs and bads side by side."""
         return np.hstack([part.values for part in self.tables])

@@ -55,6 +55,12 @@ def choice(name: str, value: Any, choices: Collection[str]) -> str:
     return value
 
 
+def choices(name: str, values: Any, known: Collection[str]) -> tuple[str, ...]:
+    """One choice, or several."""
+    values = [values] if isinstance(values, str) else values
+    return tuple(choice(name, value, known) for value in values)
+
+
 def generator(random_state: Any) -> np.random.Generator:
     """The source of randomness for a seed, for None, or for either kind of numpy generator."""
     if isinstance(random_state, np.random.RandomState):

@@ -87,9 +87,8 @@ class BasisReuse:
             score = values[q] / stretch
             values -= score * column
             values[q] = score
-        slack_limit = np.where(slacks < programs.n_equalities, 0, np.inf)
         lower = np.concatenate([programs.lower[own], np.zeros(len(peers) + len(slacks))])
-        upper = np.concatenate([programs.upper[own], np.full(len(peers), np.inf), slack_limit])
+        upper = np.concatenate([programs.upper[own], np.full(len(peers) + len(slacks), np.inf)])
         margin = 1e-3 * TOLERANCE
         fits = ((values >= lower[:, None] - margin) & (values <= upper[:, None] + margin)).all(
             axis=0

@@ -79,9 +79,8 @@ class FrontierAnimation(NodeView, SlicedView):
 
     @validate("overlays")
     def _known_overlays(self, proposal: dict[str, Any]) -> tuple[str, ...]:
-        names = [proposal["value"]] if isinstance(proposal["value"], str) else proposal["value"]
         known = [name for name in _OVERLAYS if name != "truth" or self.truth is not None]
-        return tuple(dict.fromkeys(settings.choice("overlays", name, known) for name in names))
+        return tuple(dict.fromkeys(settings.choices("overlays", proposal["value"], known)))
 
     @property
     def frontier(self) -> pd.DataFrame:

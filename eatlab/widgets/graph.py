@@ -109,18 +109,22 @@ class TreeGraph(NodeView):
             span = np.searchsorted(starts, (self.growth.start[key - 1], self.growth.stop[key - 1]))
             used |= {node["input"]} if is_inner else set()
             nodes.append(
-                {field: node[field] for field in ("id", "parent", "depth")}
-                | {"x": node["pos"][0], "share": node["n"] / len(self.units)}
-                | {
+                {
+                    "id": node["id"],
+                    "parent": node["parent"],
+                    "depth": node["depth"],
+                    "x": node["pos"][0],
+                    "share": node["n"] / len(self.units),
                     "lines": node_lines(node),
                     "rule": shortened(rule),
                     "title": _title(node, is_inner),
+                    "input": shortened(node["input"]) or " " if is_inner else "",
+                    "color": self._colors.get(node["input"]),
+                    "isGhost": key > last,
+                    "hidden": int(np.ptp(span)) if is_inner and node["hidden"] else 0,
+                    "isOnPath": key - 1 in lit,
+                    "plot": thumbnail(self.tree, key - 1, is_inner) if self.shows_data else None,
                 }
-                | {"input": shortened(node["input"]) or " " if is_inner else ""}
-                | {"color": self._colors.get(node["input"]), "isGhost": key > last}
-                | {"hidden": int(np.ptp(span)) if is_inner and node["hidden"] else 0}
-                | {"isOnPath": key - 1 in lit}
-                | {"plot": thumbnail(self.tree, key - 1, is_inner) if self.shows_data else None}
             )
         legend = [(str(name), color) for name, color in self._colors.items() if name in used]
         with self.canvas.hold_sync():

@@ -121,8 +121,7 @@ class Sandbox(View):
 
     @validate("models")
     def _known_models(self, proposal: dict[str, Any]) -> tuple[str, ...]:
-        names = [proposal["value"]] if isinstance(proposal["value"], str) else proposal["value"]
-        return tuple(settings.choice("models", name, _MODELS) for name in names)
+        return settings.choices("models", proposal["value"], _MODELS)
 
     @observe("shape", "n", "noise", "seed")
     def _draw_a_sample(self, _: Any) -> None:

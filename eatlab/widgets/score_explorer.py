@@ -119,8 +119,7 @@ class ScoreExplorer(UnitView):
 
     @property
     def sentence(self) -> str:
-        unit = self._unit_scores
-        return reading(unit, score_scenes.unit_names(unit.sample, np.zeros(1, int))[0])
+        return _sentence(self._unit_scores)
 
     @property
     def code(self) -> str:
@@ -137,17 +136,13 @@ class ScoreExplorer(UnitView):
         if (model_name, measure_name) not in self._results:
             if model_name not in self._models:
                 self._models[model_name] = self._makers[model_name]()
-            model, measure, units = (
-                self._models[model_name],
-                self._measures[measure_name],
-                self.units,
-            )
+            model, measure = self._models[model_name], self._measures[measure_name]
             options = {
                 k: v for k, v in self._given.options.items() if k in measure.options | {"fixed"}
             }
             if isinstance(model, Ensemble) and not self._given.exact:
                 options["exact"] = False
-            X, Y, bads = (table.frame() if table.width else None for table in units.tables)
+            X, Y, bads = self.units.frames()
             self._results[model_name, measure_name] = model.efficiency(
                 X, Y, measure, bads=bads, **options
             )
@@ -167,7 +162,7 @@ class ScoreExplorer(UnitView):
         scores, unit, row = self.scores, self._unit_scores, self._last_row
         self.controls["model"].value, self.controls["measure"].value = self.model, self.measure
         self.controls["unit"].value = self._unit_name
-        self.text.value = markup.note(self.sentence)
+        self.text.value = markup.note(_sentence(unit))
         self.details.value = markup.join(_targets(unit), _peers(unit)) if unit.score.count() else ""
         if self._view:
             if self.model not in self._frontiers:
@@ -201,7 +196,7 @@ class ScoreExplorer(UnitView):
 
 def _other_models(model: Frontier) -> dict[str, Callable[[], Frontier]]:
     """The usual models on the same fitted units. Each is fitted when it is first chosen."""
-    X, Y, bads = (table.frame() if table.width else None for table in model.sample_.tables)
+    X, Y, bads = model.sample_.frames()
 
     def tree(kind: type[EAT]) -> EAT:
         if isinstance(model, EAT):
@@ -214,6 +209,10 @@ def _other_models(model: Frontier) -> dict[str, Callable[[], Frontier]]:
     for template in (FDH(), DEA(), DEA("crs")):
         makers[template.label] = lambda template=template: template.fit(X, Y, bads=bads)  # type: ignore[misc]
     return makers
+
+
+def _sentence(unit: Scores) -> str:
+    return reading(unit, score_scenes.unit_names(unit.sample, np.zeros(1, int))[0])
 
 
 def _targets(unit: Scores) -> Markup:

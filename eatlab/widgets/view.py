@@ -42,7 +42,7 @@ class View(ipw.VBox):
 
     def _start(self, children: Iterable[ipw.Widget], hide: str | Iterable[str]) -> None:
         self.children = [self.banner, *children]
-        self.hide(*([hide] if isinstance(hide, str) else hide))
+        self.hide(*settings.choices("hide", hide, self.controls))
         self.observe(self.redraw, list(self.state))
         self.redraw()
         lifetime.register(self)
