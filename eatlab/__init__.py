@@ -11,67 +11,131 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    # For editors and type checkers, which do not run __getattr__.
     from eatlab import datasets, plots, simulate, widgets
     from eatlab.data.missing import drop_incomplete
     from eatlab.data.reading import read_table
     from eatlab.efficiency.measures.custom import measure
     from eatlab.efficiency.observed import DEA, FDH
     from eatlab.efficiency.scores import Scores
+    from eatlab.mining.outliers import oriented_outliers
+    from eatlab.networks.interaction import interaction_network
+    from eatlab.networks.relational import NetworkDEA
+    from eatlab.panel.intervals import Interval, IntervalDEA
+    from eatlab.panel.prediction import EfficiencySVR
+    from eatlab.panel.productivity import malmquist
+    from eatlab.panel.windows import window_analysis
     from eatlab.reports.checks import check
     from eatlab.reports.comparison import compare
     from eatlab.reports.export import export
     from eatlab.reports.saving import load, save
+    from eatlab.robust.constructs import factor, latent
+    from eatlab.robust.effect import environment_effect
+    from eatlab.robust.hypotheses import (
+        convexity_test,
+        mean_efficiency_test,
+        rts_test,
+        separability_test,
+    )
+    from eatlab.robust.intervals import bootstrap
+    from eatlab.robust.partial import OrderAlpha, OrderM
+    from eatlab.robust.screening import frontier_path, order_m_outliers
+    from eatlab.robust.second_stage import truncated_regression
     from eatlab.trees.boosting import EATBoost
+    from eatlab.trees.cart import CART
+    from eatlab.trees.cart_ensemble import CARTEnsemble
     from eatlab.trees.eat import CEAT, EAT
     from eatlab.trees.forest import RFEAT
     from eatlab.trees.tuning import tune
     from eatlab.widgets.data_explorer import explore
 
 __version__ = "0.1.0"
+
+# Each name loads its module on first use, so that a student waits only for what a lesson needs.
+_MODULES = {
+    "data.missing": ("drop_incomplete",),
+    "data.reading": ("read_table",),
+    "efficiency.measures.custom": ("measure",),
+    "efficiency.observed": ("DEA", "FDH"),
+    "efficiency.scores": ("Scores",),
+    "mining.outliers": ("oriented_outliers",),
+    "networks.interaction": ("interaction_network",),
+    "networks.relational": ("NetworkDEA",),
+    "panel.intervals": ("Interval", "IntervalDEA"),
+    "panel.prediction": ("EfficiencySVR",),
+    "panel.productivity": ("malmquist",),
+    "panel.windows": ("window_analysis",),
+    "reports.checks": ("check",),
+    "reports.comparison": ("compare",),
+    "reports.export": ("export",),
+    "reports.saving": ("load", "save"),
+    "robust.constructs": ("factor", "latent"),
+    "robust.effect": ("environment_effect",),
+    "robust.hypotheses": (
+        "convexity_test",
+        "mean_efficiency_test",
+        "rts_test",
+        "separability_test",
+    ),
+    "robust.intervals": ("bootstrap",),
+    "robust.partial": ("OrderAlpha", "OrderM"),
+    "robust.screening": ("frontier_path", "order_m_outliers"),
+    "robust.second_stage": ("truncated_regression",),
+    "trees.boosting": ("EATBoost",),
+    "trees.cart": ("CART",),
+    "trees.cart_ensemble": ("CARTEnsemble",),
+    "trees.eat": ("CEAT", "EAT"),
+    "trees.forest": ("RFEAT",),
+    "trees.tuning": ("tune",),
+    "widgets.data_explorer": ("explore",),
+}
+_HOMES = {name: module for module, names in _MODULES.items() for name in names}
 __all__ = [
+    "CART",
+    "CARTEnsemble",
     "CEAT",
     "DEA",
     "EAT",
-    "FDH",
-    "RFEAT",
     "EATBoost",
+    "EfficiencySVR",
+    "FDH",
+    "Interval",
+    "IntervalDEA",
+    "NetworkDEA",
+    "OrderAlpha",
+    "OrderM",
+    "RFEAT",
     "Scores",
+    "bootstrap",
     "check",
     "compare",
+    "convexity_test",
     "datasets",
     "drop_incomplete",
+    "environment_effect",
     "explore",
     "export",
+    "factor",
+    "frontier_path",
+    "interaction_network",
+    "latent",
     "load",
+    "malmquist",
+    "mean_efficiency_test",
     "measure",
+    "order_m_outliers",
+    "oriented_outliers",
     "plots",
     "read_table",
+    "rts_test",
     "save",
+    "separability_test",
     "simulate",
+    "truncated_regression",
     "tune",
     "widgets",
+    "window_analysis",
 ]
-
-# Each name loads its module on first use, so that a student waits only for what a lesson needs.
-_HOMES = {
-    "CEAT": "trees.eat",
-    "DEA": "efficiency.observed",
-    "EAT": "trees.eat",
-    "EATBoost": "trees.boosting",
-    "FDH": "efficiency.observed",
-    "RFEAT": "trees.forest",
-    "Scores": "efficiency.scores",
-    "compare": "reports.comparison",
-    "measure": "efficiency.measures.custom",
-    "tune": "trees.tuning",
-    "check": "reports.checks",
-    "drop_incomplete": "data.missing",
-    "explore": "widgets.data_explorer",
-    "export": "reports.export",
-    "load": "reports.saving",
-    "read_table": "data.reading",
-    "save": "reports.saving",
-}
 
 
 def __getattr__(name: str) -> Any:

@@ -49,13 +49,20 @@ def progress(total: int | None, task: str, unit: str) -> Iterator[Callable[[int]
 
 
 def in_parallel(
-    function: Callable[..., Result], jobs: Sequence[tuple], n_jobs: int | None, task: str, unit: str
+    function: Callable[..., Result],
+    jobs: Sequence[tuple],
+    n_jobs: int | None,
+    task: str,
+    unit: str,
+    prefer: str = "threads",
 ) -> list[Result]:
-    """Call a function on each tuple of arguments, in order, on joblib's current back end."""
+    """Call a function on each tuple of arguments, in order, on joblib's current back end.
+
+    Threads suit the kernels, which release the interpreter's lock, and need no copy of the data.
+    """
     from joblib import Parallel, delayed
 
-    # The kernels release the interpreter's lock, so threads work, and need no copy of the data.
-    parallel = Parallel(n_jobs, prefer="threads", return_as="generator")
+    parallel = Parallel(n_jobs, prefer=prefer, return_as="generator")
     results = []
     with progress(len(jobs), task, unit) as advance:
         for result in parallel(delayed(function)(*arguments) for arguments in jobs):

@@ -16,11 +16,15 @@ from eatlab.data.text import listed, quoted, suggestion
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """Three tables on one index. `bads` has no columns when there are none."""
+    """Three tables on one index. `bads` has no columns when there are none.
+
+    `environment` holds circumstances, which are no part of the technology.
+    """
 
     inputs: Table
     outputs: Table
     bads: Table
+    environment: Table | None = None
 
     def __len__(self) -> int:
         return len(self.inputs)
@@ -38,6 +42,11 @@ class Sample:
         names = [name for part in self.tables for name in part.columns]
         return pd.Index(names, tupleize_cols=False)
 
+    @property
+    def signs(self) -> np.ndarray:
+        """+1 for a column of which less is better, and −1 for an output."""
+        return np.repeat([1.0, -1.0, 1.0], [part.width for part in self.tables])
+
     def frames(self) -> tuple[Any, ...]:
         """X, Y and bads as `fit` takes them, with None for no bads."""
         return tuple(part.frame() if part.width else None for part in self.tables)
@@ -47,7 +56,10 @@ class Sample:
         return np.hstack([part.values for part in self.tables])
 
     def take(self, rows: np.ndarray) -> Sample:
-        return Sample(*(part.take(rows) for part in self.tables))
+        environment = None if self.environment is None else self.environment.take(rows)
+        return Sample(
+            self.inputs.take(rows), self.outputs.take(rows), self.bads.take(rows), environment
+        )
 
     def positions(self, unit: Hashable) -> np.ndarray:
         """The rows that carry this label."""
@@ -70,30 +82,30 @@ class Sample:
         order = np.argsort(first)
         if np.diff(first[order]).all():
             return order
-        return np.lexsort(self.stacked().T[::-1])
+        others = [] if self.environment is None else [self.environment.values]
+        return np.lexsort(np.hstack([self.stacked(), *others]).T[::-1])
 
 
-def read(X: Any, Y: Any, bads: Any = None, like: Sample | None = None) -> Sample:
+def read(
+    X: Any, Y: Any, bads: Any = None, like: Sample | None = None, environment: Any = None
+) -> Sample:
     """Check the tables and pair their rows: by label where both have labels, else by position."""
-    given = [
-        table.read(X, "X", None if like is None else like.inputs),
-        table.read(Y, "Y", None if like is None else like.outputs),
-    ]
-    if like is not None and (bads is None) != (like.bads.width == 0):
-        raise ValueError(
-            f"The model was fitted with the bads {listed(like.bads.columns)}. Pass bads= too."
-            if bads is None
-            else "The model was fitted without bads. Pass bads= to fit() first."
-        )
-    if bads is not None:
-        given.append(table.read(bads, "bads", None if like is None else like.bads))
-    for other in given[1:]:
-        _check_lengths(other, given[0])
-    leader = next((part for part in given if part.has_labels), given[0])
-    paired = [paired_with(part, leader) for part in given]
-    if bads is None:
-        paired.append(Table("bads", np.empty((len(leader), 0)), leader.index, pd.Index([])))
-    sample = Sample(*paired)
+    data = {"X": X, "Y": Y, "bads": bads, "environment": environment}
+    fitted = dict(zip(data, (*like.tables, like.environment), strict=True)) if like else {}
+    given = {}
+    for role, values in data.items():
+        is_optional = role in ("bads", "environment")
+        if like and is_optional:
+            check_given(fitted[role], values, role)
+        if values is not None or not is_optional:
+            given[role] = table.read(values, role, fitted.get(role))
+            _check_lengths(given[role], given["X"])
+    leader = next((part for part in given.values() if part.has_labels), given["X"])
+    paired = {role: paired_with(part, leader) for role, part in given.items()}
+    no_bads = Table("bads", np.empty((len(leader), 0)), leader.index, pd.Index([]))
+    sample = Sample(
+        paired["X"], paired["Y"], paired.get("bads", no_bads), paired.get("environment")
+    )
     if sample.columns.has_duplicates:
         repeated = sample.columns[sample.columns.duplicated()]
         raise ValueError(
@@ -101,6 +113,16 @@ def read(X: Any, Y: Any, bads: Any = None, like: Sample | None = None) -> Sample
             "drop one copy, or rename it if they differ."
         )
     return sample
+
+
+def check_given(fitted: Table | None, given: Any, role: str) -> None:
+    """New units need a table of this role exactly when the fitted ones had it."""
+    if fitted is not None and fitted.width and given is None:
+        raise ValueError(
+            f"The model was fitted with the {role} {listed(fitted.columns)}. Pass {role}= too."
+        )
+    if (fitted is None or not fitted.width) and given is not None:
+        raise ValueError(f"The model was fitted without {role}. Pass {role}= to fit() first.")
 
 
 def paired_with(part: Table, leader: Table) -> Table:

@@ -21,12 +21,12 @@ MAX_CELLS = 50_000_000
 # Errors are sums of squares, which must stay within a float.
 MAX_VALUE = 1e100
 
-_PREFIX = {"X": "x", "Y": "y", "bads": "b"}
+_PREFIX = {"X": "x", "Y": "y", "bads": "b", "environment": "z"}
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Finite floats, a row per unit. An ordered categorical column holds its codes."""
+    """Finite floats, a row per unit. A categorical column holds its codes."""
 
     role: str
     values: np.ndarray
@@ -37,6 +37,8 @@ class Table:
     has_names: bool = True
     # The rows that were left out before this table was made, with the reasons.
     dropped: dict[Hashable, str] = field(default_factory=dict)
+    # The categorical columns with no order, which only an environment may have.
+    unordered: frozenset[int] = frozenset()
 
     def __len__(self) -> int:
         return len(self.values)
@@ -50,12 +52,18 @@ class Table:
         frame = pd.DataFrame(self.values, self.index, self.columns, copy=True)
         for column, labels in self.categories.items():
             codes = self.values[:, column].astype(int)
-            frame.isetitem(column, pd.Categorical.from_codes(codes, labels, ordered=True))
+            is_ordered = column not in self.unordered
+            frame.isetitem(column, pd.Categorical.from_codes(codes, labels, is_ordered))
         frame.attrs = {"dropped": self.dropped} if self.dropped else {}
         return frame
 
     def take(self, rows: np.ndarray) -> Table:
         return replace(self, values=self.values[rows], index=self.index[rows])
+
+    def most_typical(self) -> int:
+        """The row whose values are nearest the middle of their columns."""
+        ranks = pd.DataFrame(self.values).rank(pct=True).to_numpy()
+        return int(np.abs(ranks - 0.5).sum(axis=1).argmin())
 
     def position(self, name: Hashable) -> int:
         """Where a named column is."""
@@ -102,13 +110,14 @@ def read(data: Any, role: str, like: Table | None = None) -> Table:
         frame = frame.set_axis([f"{prefix}{k + 1}" for k in range(frame.shape[1])], axis=1)
     _check_shape(frame, role)
 
-    values, categories = np.empty(frame.shape), {}
+    values, categories, unordered = np.empty(frame.shape), {}, set()
     for k, (_, column) in enumerate(frame.items()):
         labels = _labels(column, role) if like is None else like.categories.get(k)
         if labels is None:
             values[:, k] = _numbers(column, role)
         else:
             values[:, k], categories[k] = _codes(column, labels, role), labels
+            unordered |= set() if getattr(column.dtype, "ordered", False) else {k}
     table = Table(
         role,
         values,
@@ -118,6 +127,7 @@ def read(data: Any, role: str, like: Table | None = None) -> Table:
         has_labels,
         has_names,
         dropped if isinstance(dropped, dict) else {},
+        frozenset(unordered) if like is None else like.unordered,
     )
     _check_finite(table)
     return table
@@ -195,9 +205,11 @@ def _check_shape(frame: pd.DataFrame, role: str) -> None:
 
 
 def _labels(column: pd.Series, role: str) -> pd.Index | None:
-    """The ordered labels of a categorical input, and None for a column of numbers."""
+    """The labels of a categorical column, and None for a column of numbers."""
     if not isinstance(column.dtype, pd.CategoricalDtype):
-        return None
+        return _groups(column) if role == "environment" else None
+    if role == "environment":
+        return column.cat.categories
     if role != "X":
         raise ValueError(
             f"Column {quoted(column.name)} of {role} is categorical, which only an input may be. "
@@ -209,6 +221,17 @@ def _labels(column: pd.Series, role: str) -> pd.Index | None:
             f"which unit has more. {_how_to_order(column)}"
         )
     return column.cat.categories
+
+
+def _groups(column: pd.Series) -> pd.Index | None:
+    """The distinct values of a column of text or booleans."""
+    kind = types.infer_dtype(column, skipna=True)
+    if kind not in ("string", "boolean"):
+        return None
+    labels = pd.Index(sorted(column.dropna().unique()), dtype=object)
+    # Mostly numbers and a stray word is a broken column of numbers, and is refused as one.
+    share_numeric = pd.to_numeric(labels.astype(str), errors="coerce").notna().mean()
+    return None if 0.5 < share_numeric < 1 else labels
 
 
 def _how_to_order(column: pd.Series) -> str:

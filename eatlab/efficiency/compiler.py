@@ -51,7 +51,7 @@ def compile_programs(measure: Measure, technology: Technology, terms: Terms) -> 
     if not measure.is_builtin:
         # A user's function may read globals that have changed, so it is compiled afresh.
         return _Template(measure, technology, terms).programs(terms)
-    key = (type(measure), technology.rts, technology.widths)
+    key = (type(measure), technology.rts, technology.widths, *(v.shape[1:] for v in terms.values()))
     with _lock:
         if key not in _templates:
             _templates[key] = _Template(measure, technology, terms)

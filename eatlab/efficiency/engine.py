@@ -14,6 +14,7 @@ from eatlab.efficiency.measures.hyperbolic import Hyperbolic
 from eatlab.efficiency.solution import INFEASIBLE, UNBOUNDED, UNDEFINED, Solution
 from eatlab.efficiency.technology import Technology, column_scale
 from eatlab.efficiency.units import Units
+from eatlab.efficiency.windows import NOTHING_BARRED, Barred
 
 _MAX_TANGENTS = 200
 
@@ -22,10 +23,10 @@ def solve(
     measure: Measure,
     technology: Technology,
     units: Units,
-    left_out: np.ndarray | None = None,
+    barred: Barred = NOTHING_BARRED,
     hints: sparse.csr_array | None = None,
 ) -> Solution:
-    """Score the units. `left_out` gives each a reference point that it may not use, or −1."""
+    """Score the units, each without the reference points that are barred to it."""
     solution = Solution.empty(len(units), technology.generators)
     everyone = np.arange(len(technology.points))
     if hints is None and technology.convex and np.array_equal(units.data, technology.points):
@@ -33,26 +34,28 @@ def solve(
         entries = (np.ones(len(units)), (everyone, technology.dominators))
         hints = sparse.csr_array(entries, solution.weights.shape)
 
-    def solve_rows(rows: np.ndarray, points: np.ndarray, barred: np.ndarray) -> None:
+    def solve_rows(rows: np.ndarray, points: np.ndarray, bars: Barred) -> None:
         if len(rows):
-            known = None if hints is None or (barred >= 0).any() else hints[rows]
-            solution.put(rows, _solve(measure, technology, units.take(rows), points, barred, known))
+            known = None if hints is None or bars else hints[rows]
+            part = _solve(measure, technology, units.take(rows), points, bars.take(rows), known)
+            solution.put(rows, part)
 
     is_defined, is_unbounded = measure.is_defined(units), measure.is_unbounded(units, technology)
     solution.status[is_defined & is_unbounded] = UNBOUNDED
     rows = np.flatnonzero(is_defined & ~is_unbounded)
     points = technology.undominated if measure.is_builtin else everyone
-    solve_rows(rows, points, np.full(len(rows), -1))
-    if left_out is not None:
-        # Only a unit that leans on its own point changes. Points that it dominated come back.
+    solve_rows(rows, points, NOTHING_BARRED)
+    if barred:
+        # Only a unit that leans on a barred point changes. Points that were dominated come back.
         used = solution.weights.tocoo()
-        owners = np.full(len(technology.generators), -2)
-        copies = np.tile(everyone, 1 + technology.has_idle_shares)
-        owners[: len(copies)] = copies
+        rows, owners = used.row, technology.owners[used.col]
         changes = solution.status == UNBOUNDED
-        changes[used.row[owners[used.col] == left_out[used.row]]] = True
-        rows = np.flatnonzero(changes & (left_out >= 0))
-        solve_rows(rows, everyone, left_out[rows])
+        changes[rows[(owners >= 0) & (barred.weights(rows, owners) == 0)]] = True
+        solve_rows(np.flatnonzero(changes), everyone, barred)
+        # With no point at all, constant returns would still allow doing nothing.
+        idle = np.flatnonzero(solution.is_optimal & (np.diff(solution.weights.indptr) == 0))
+        is_alone = [barred.mask(np.array([row]), everyone).all() for row in idle]
+        solution.fail(idle[np.array(is_alone, bool)], INFEASIBLE)
     return solution
 
 
@@ -72,29 +75,28 @@ def _solve(
     technology: Technology,
     units: Units,
     points: np.ndarray,
-    left_out: np.ndarray,
+    barred: Barred,
     hints: sparse.csr_array | None,
 ) -> Solution:
     if not technology.convex:
         walk = measure.enumeration(units)
         if walk is None:
-            return _point_by_point(measure, technology, units, left_out)
-        return enumeration.solve(walk, technology, points, left_out)
+            return _point_by_point(measure, technology, units, barred)
+        return enumeration.solve(walk, technology, points, barred)
     if isinstance(measure, Hyperbolic):
-        return _by_tangents(technology, units, points, left_out, hints)
+        return _by_tangents(technology, units, points, barred, hints)
     programs = compile_programs(measure, technology, measure.terms(units))
-    return linear.solve(programs, technology, units, points, left_out, hints)
+    return linear.solve(programs, technology, units, points, barred, hints)
 
 
 def _point_by_point(
-    measure: Measure, technology: Technology, units: Units, left_out: np.ndarray
+    measure: Measure, technology: Technology, units: Units, barred: Barred
 ) -> Solution:
     """A non-convex technology is a union of convex ones, each with a single point."""
     programs = compile_programs(measure, technology, measure.terms(units))
     best = Solution.empty(len(units), technology.generators, INFEASIBLE)
     with progress(len(technology.points), "Scoring", "reference points") as advance:
         for point in range(len(technology.points)):
-            barred = np.where(left_out == point, point, -1)
             trial = linear.solve(programs, technology, units, np.array([point]), barred)
             is_open = best.is_optimal | (best.status == INFEASIBLE)
             is_worse = programs.sign * trial.score >= programs.sign * best.score
@@ -109,7 +111,7 @@ def _by_tangents(
     technology: Technology,
     units: Units,
     points: np.ndarray,
-    left_out: np.ndarray,
+    barred: Barred,
     hints: sparse.csr_array | None,
 ) -> Solution:
     """Solve on the tangent, move to where the hyperbola meets the facet found, and repeat."""
@@ -120,7 +122,7 @@ def _by_tangents(
             break
         measure, pending = Hyperbolic(at), units.take(rows)
         programs = compile_programs(measure, technology, measure.terms(pending))
-        trial = linear.solve(programs, technology, pending, points, left_out[rows], hints)
+        trial = linear.solve(programs, technology, pending, points, barred.take(rows), hints)
         crossing = measure.crossing(pending, trial.plane)
         is_open = trial.is_optimal & (np.abs(trial.score - at) > 1e-10 * at)
         trial.fail(np.flatnonzero(is_open & ~(crossing < 1e15)), INFEASIBLE)

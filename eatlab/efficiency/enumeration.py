@@ -16,9 +16,10 @@ from eatlab._runtime import progress
 from eatlab.efficiency import enumeration_kernels as kernels
 from eatlab.efficiency.solution import INFEASIBLE, OPTIMAL, UNBOUNDED, Solution
 from eatlab.efficiency.technology import RETURNS_TO_SCALE, Technology
+from eatlab.efficiency.windows import Barred, blocks
 
 # Pairs of unit and point between two chances to interrupt.
-_BLOCK_PAIRS = 10_000_000
+_BLOCK_PAIRS = 2_000_000
 
 
 class AlongRay(NamedTuple):
@@ -55,21 +56,18 @@ Enumeration = AlongRay | AlongHyperbola | BestPoint
 
 
 def solve(
-    walk: Enumeration, technology: Technology, points: np.ndarray, left_out: np.ndarray
+    walk: Enumeration, technology: Technology, points: np.ndarray, barred: Barred
 ) -> Solution:
-    """Score every unit against the given reference points, each without its `left_out` one."""
-    n = len(left_out)
+    """Score every unit against the given reference points, each without those barred to it."""
+    n = len(walk[0])
     search, per_unit, shared, sign = _search(walk, technology)
     candidates = _for_kernel(technology.points[points] * technology.signs)
-    skipped = np.where(left_out < 0, -1, np.searchsorted(points, left_out))
     # The columns are the value found, the point that gives it, and that point's δ.
     found = np.empty((n, 3))
-    block = max(1, _BLOCK_PAIRS // len(points))
     with progress(n, "Scoring", "units") as advance:
-        for start in range(0, n, block):
-            rows = slice(start, start + block)
+        for rows in blocks(n, len(points), _BLOCK_PAIRS):
             arrays = [_for_kernel(array[rows]) for array in per_unit]
-            search(candidates, skipped[rows], *arrays, *shared, found[rows])
+            search(candidates, barred.mask(rows, points), *arrays, *shared, found[rows[0] :])
             advance(len(arrays[0]))
 
     value, best, delta = found.T
@@ -79,6 +77,13 @@ def solve(
     solution.score[solved] = sign * value[solved]
     solution.weights = _weights(technology, n, solved, points[best[solved].astype(int)], delta)
     return solution
+
+
+def reaches(points: np.ndarray, origin: np.ndarray, step: np.ndarray) -> np.ndarray:
+    """How many steps each signed point allows each unit, and −∞ where it cannot be compared."""
+    lengths = np.empty((len(origin), len(points)))
+    kernels.reaches(_for_kernel(points), _for_kernel(origin), _for_kernel(step), lengths)
+    return lengths
 
 
 def _search(

@@ -18,20 +18,34 @@ Array: TypeAlias = np.ndarray
 
 
 @kernel
-def ray(points: Array, skipped: Array, origin: Array, step: Array, found: Array) -> None:
-    """The largest t with point + t·step ≤ origin."""
+def reach(points: Array, j: int, origin: Array, step: Array, i: int) -> float:
+    """The largest t with point j + t·step ≤ origin, for unit i."""
+    t = math.inf
+    # No early exit: on a few columns, a wrong guess at a branch costs more than it saves.
+    for k in range(points.shape[1]):
+        room = origin[i, k] - points[j, k]
+        if step[i, k] > 0:
+            t = min(t, room / step[i, k])
+        elif room < 0:
+            t = -math.inf
+    return t
+
+
+@kernel
+def reaches(points: Array, origin: Array, step: Array, lengths: Array) -> None:
+    for i in range(len(origin)):
+        for j in range(len(points)):
+            lengths[i, j] = reach(points, j, origin, step, i)
+
+
+@kernel
+def ray(points: Array, is_barred: Array, origin: Array, step: Array, found: Array) -> None:
+    """The longest reach of any point."""
     for i in range(len(origin)):
         best, winner = -math.inf, -1
         for j in range(len(points)):
-            t = math.inf
-            # No early exit: on a few columns, a wrong guess at a branch costs more than it saves.
-            for k in range(points.shape[1]):
-                room = origin[i, k] - points[j, k]
-                if step[i, k] > 0:
-                    t = min(t, room / step[i, k])
-                elif room < 0:
-                    t = -math.inf
-            if t > best and j != skipped[i]:
+            t = reach(points, j, origin, step, i)
+            if t > best and not is_barred[i, j]:
                 best, winner = t, j
         found[i, 0], found[i, 1], found[i, 2] = best, winner, 1.0
 
@@ -39,7 +53,7 @@ def ray(points: Array, skipped: Array, origin: Array, step: Array, found: Array)
 @kernel
 def scaled_ray(
     points: Array,
-    skipped: Array,
+    is_barred: Array,
     origin: Array,
     step: Array,
     m: int,
@@ -90,7 +104,7 @@ def scaled_ray(
                         high = min(high, room / rate)
                     else:
                         low = max(low, room / rate)
-            if high > best and low <= high + ROUNDING * (1 + abs(high)) and j != skipped[i]:
+            if high > best and low <= high + ROUNDING * (1 + abs(high)) and not is_barred[i, j]:
                 best, winner, best_delta = high, j, 0.0
                 for lower in range(n_lower):
                     best_delta = max(best_delta, lines[1, lower, 0] - high * lines[1, lower, 1])
@@ -100,7 +114,7 @@ def scaled_ray(
 @kernel
 def hyperbola(
     points: Array,
-    skipped: Array,
+    is_barred: Array,
     data: Array,
     is_fixed: Array,
     least: float,
@@ -123,7 +137,7 @@ def hyperbola(
             for k in range(m, points.shape[1]):
                 if data[i, k] > 0:
                     output_ratio = max(output_ratio, data[i, k] / abs(points[j, k]))
-            if high < least or high == 0 or output_ratio == math.inf or j == skipped[i]:
+            if high < least or high == 0 or output_ratio == math.inf or is_barred[i, j]:
                 continue
             delta = high
             if high > least:
@@ -140,7 +154,7 @@ def hyperbola(
 @kernel
 def best_point(
     points: Array,
-    skipped: Array,
+    is_barred: Array,
     origin: Array,
     limit: Array,
     gain: Array,
@@ -155,7 +169,7 @@ def best_point(
             beyond = 0
             for k in range(points.shape[1]):
                 beyond += points[j, k] > limit[i, k]
-            if beyond or j == skipped[i]:
+            if beyond or is_barred[i, j]:
                 continue
             above, below = start, 1.0
             for k in range(points.shape[1]):
@@ -169,7 +183,7 @@ def best_point(
 @kernel
 def best_scaled_point(
     points: Array,
-    skipped: Array,
+    is_barred: Array,
     origin: Array,
     limit: Array,
     gain: Array,
@@ -187,7 +201,7 @@ def best_scaled_point(
     for i in range(len(origin)):
         best, winner, best_delta = -math.inf, -1, 0.0
         for j in range(len(points)):
-            low, high, is_allowed = (0.0 if has_bads else least), most, j != skipped[i]
+            low, high, is_allowed = (0.0 if has_bads else least), most, not is_barred[i, j]
             for k in range(points.shape[1]):
                 a, p = points[j, k], limit[i, k]
                 if a == 0:

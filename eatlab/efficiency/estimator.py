@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import copy
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
-from sklearn.base import BaseEstimator
-from sklearn.exceptions import NotFittedError
 
-from eatlab.data import sample, table
+from eatlab.data import sample
+from eatlab.data.model import Model
 from eatlab.data.sample import Sample
 from eatlab.data.text import listed
 
@@ -21,43 +18,23 @@ if TYPE_CHECKING:
     from eatlab.efficiency.scores import Scores
     from eatlab.efficiency.section import Section
     from eatlab.efficiency.technology import Technology
+    from eatlab.efficiency.windows import Windows
     from eatlab.widgets import View
 
 
-class Frontier(BaseEstimator):
+class Frontier(Model):
     """An estimate of the most that units can make from their inputs.
 
     The scoring modules are imported when they are first needed, so that fitting loads no cvxpy.
     """
 
-    sample_: Sample
-
-    @property
-    def label(self) -> str:
-        """A short name for legends and messages."""
-        return type(self).__name__
-
-    @property
-    def X_(self) -> pd.DataFrame:
-        """The fitted inputs."""
-        return self.fitted_units().inputs.frame()
-
-    @property
-    def Y_(self) -> pd.DataFrame:
-        """The fitted outputs."""
-        return self.fitted_units().outputs.frame()
-
-    def predict(self, X: Any) -> pd.DataFrame:
-        """The outputs on the frontier, for each row of inputs."""
-        fitted = self.fitted_units()
-        inputs = table.read(X, "X", like=fitted.inputs)
-        return pd.DataFrame(self.levels(inputs.values), inputs.index, fitted.outputs.columns)
+    windows_: Windows | None = None
 
     def levels(self, inputs: np.ndarray) -> np.ndarray:
-        """`predict` on a plain array, unchecked, with categories as their codes."""
         from eatlab.efficiency import admissible, engine
 
         fitted, technology = self.fitted_units(), self.technology()
+        self._refuse_environment()
         if fitted.bads.width or (technology.convex and fitted.outputs.width > 1):
             raise ValueError(
                 f"{self.label} has no single prediction for "
@@ -76,13 +53,14 @@ class Frontier(BaseEstimator):
         measure: str | Measure = "radial_output",
         *,
         bads: Any = None,
+        environment: Any = None,
         **options: Any,
     ) -> Scores:
         """Score the given units, or the fitted ones.
 
         Parameters
         ----------
-        X, Y, bads : DataFrame, Series or array, optional
+        X, Y, bads, environment : DataFrame, Series or array, optional
             Units to score, with the fitted columns.
         measure : str or Measure
             "radial_output", "radial_input", "directional", "hyperbolic", "russell_output",
@@ -97,15 +75,15 @@ class Frontier(BaseEstimator):
         scored = fitted = self.fitted_units()
         if isinstance(X, str):
             raise ValueError(f"The first argument is X. Write efficiency(measure={X!r}).")
-        if X is not None or Y is not None or bads is not None:
+        if any(part is not None for part in (X, Y, bads, environment)):
             if X is None or Y is None:
                 raise ValueError("Pass both X and Y, or neither to score the fitted units.")
-            scored = sample.read(X, Y, bads, like=fitted)
+            scored = sample.read(X, Y, bads, fitted, environment)
         return self.snapshot()._score(scored, measures.find(measure), options)
 
-    def snapshot(self) -> Self:
-        """This fit, for a result or a view to keep. Fitting the estimator again leaves it alone."""
-        return copy.copy(self)
+    def for_unit(self, units: Sample, row: int | None) -> Frontier:
+        """The frontier that one of these units faces, or that a typical one does."""
+        return self
 
     def technology(self) -> Technology:
         """The reference points, and how they are joined."""
@@ -115,6 +93,7 @@ class Frontier(BaseEstimator):
         """The frontier of one output along one input, with the other inputs held still."""
         from eatlab.efficiency.section import section_of
 
+        self._refuse_environment()
         return section_of(self.technology(), self.fitted_units(), column, held, output)
 
     def explore(self, **options: Any) -> View:
@@ -133,16 +112,19 @@ class Frontier(BaseEstimator):
         from eatlab.efficiency.scores import Scores
 
         options = self._checked(measure, options)
-        evaluation = Evaluation.of(measure, self.technology(), self.sample_, scored, options)
+        evaluation = Evaluation.of(
+            measure, self.technology(), self.sample_, scored, options, self.windows_
+        )
         return Scores(self, scored, evaluation, options)
+
+    def _refuse_environment(self) -> None:
+        if self.windows_ is not None:
+            raise ValueError(
+                f"{self.label} has a frontier for each value of "
+                f"{listed(self.windows_.environment.columns)}. Choose one with given()."
+            )
 
     def _checked(self, measure: Measure, options: dict[str, Any]) -> dict[str, Any]:
         from eatlab.efficiency.options import checked
 
         return checked(measure, options)
-
-    def fitted_units(self) -> Sample:
-        """The fitted tables, as arrays with their labels."""
-        if "sample_" not in vars(self):
-            raise NotFittedError(f"This {type(self).__name__} is not fitted. Call fit(X, Y) first.")
-        return self.sample_

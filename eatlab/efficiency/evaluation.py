@@ -5,32 +5,49 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from eatlab.data.sample import Sample
-from eatlab.efficiency import admissible, engine, options
+from eatlab.efficiency import admissible, engine, enumeration, options
 from eatlab.efficiency.measures.additive import SecondStage
 from eatlab.efficiency.measures.base import Measure
 from eatlab.efficiency.measures.prices import Priced
 from eatlab.efficiency.solution import Solution
 from eatlab.efficiency.technology import Technology
 from eatlab.efficiency.units import Units
+from eatlab.efficiency.windows import NOTHING_BARRED, Barred, Windows, blocks
 
 _ROUNDING = 1e-12
 # A weight this far from zero, beside the largest one, proves that its column has no slack.
 _CLEARLY_POSITIVE = 1e-5
 
 
+class Evaluated(Protocol):
+    """What `Scores` reads, whether a frontier is points, a surface or a partial one."""
+
+    @property
+    def measure(self) -> Measure: ...
+    @property
+    def units(self) -> Units: ...
+    @property
+    def first(self) -> Solution: ...
+    @property
+    def projection(self) -> np.ndarray: ...
+    @property
+    def targets(self) -> np.ndarray: ...
+    @property
+    def slacks(self) -> np.ndarray: ...
+    def take(self, rows: np.ndarray) -> Evaluated: ...
+
+
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """`left_out` is each unit's own reference point, for super-efficiency."""
-
     measure: Measure
     technology: Technology
     units: Units
-    left_out: np.ndarray | None = None
+    barred: Barred = NOTHING_BARRED
 
     @classmethod
     def of(
@@ -40,33 +57,45 @@ class Evaluation:
         fitted: Sample,
         scored: Sample,
         given: Mapping[str, Any],
+        windows: Windows | None = None,
     ) -> Evaluation:
         admissible.check_samples(measure, technology.rts, given, fitted, scored)
         admissible.check_technology(technology, fitted)
-        units, left_out = options.units_of(scored, fitted, given), None
+        units = options.units_of(scored, fitted, given)
         admissible.check_weight_bounds(given, technology.convex)
         if "weight_bounds" in given:
             trade_offs = options.trade_offs(given["weight_bounds"], fitted)
             technology = replace(technology, trade_offs=trade_offs)
-        if "super_efficiency" in given:
-            left_out = _own_points(technology.points, units.data)
-        return cls(measure, technology, units, left_out)
+        return cls(measure, technology, units, barred_to(scored, fitted, given, windows))
 
     def take(self, rows: np.ndarray) -> Evaluation:
         """Some of the units, with their first stage kept."""
-        left_out = None if self.left_out is None else self.left_out[rows]
-        part = replace(self, units=self.units.take(rows), left_out=left_out)
+        part = replace(self, units=self.units.take(rows), barred=self.barred.take(rows))
         vars(part)["first"] = self.first.take(rows)
         return part
 
     @cached_property
     def first(self) -> Solution:
-        solution = engine.solve(self.measure, self.technology, self.units, self.left_out)
+        solution = engine.solve(self.measure, self.technology, self.units, self.barred)
         # An efficient unit scores exactly 1 or 0, and not a rounding error beside it.
         efficient, scale = self.measure.efficient, self.measure.score_scale(self.units)
         if self.measure.is_builtin or efficient:
             solution.score[np.abs(solution.score - efficient) <= _ROUNDING * scale] = efficient
         return solution
+
+    @property
+    def n_compared(self) -> np.ndarray:
+        technology, counts = self.technology, []
+        everyone, signs = np.arange(len(technology.points)), technology.signs
+        is_rigid = not technology.convex and technology.rts == "vrs" and not technology.has_bads
+        walk = self.measure.enumeration(self.units) if is_rigid else None
+        for rows in blocks(len(self.units), len(everyone)):
+            counts_as_rival = ~self.barred.mask(rows, everyone)
+            if isinstance(walk, enumeration.AlongRay):
+                rays = walk.origin[rows] * signs, walk.step[rows]
+                counts_as_rival &= enumeration.reaches(technology.points * signs, *rays) > -np.inf
+            counts.append(counts_as_rival.sum(axis=1))
+        return np.concatenate(counts)
 
     @cached_property
     def _first_mix(self) -> np.ndarray:
@@ -94,9 +123,8 @@ class Evaluation:
         start = signs * np.maximum(signs * self._reached[rows], signs * mix)
         units.split(start)[2][:] = units.split(mix)[2]
         projected = replace(units.take(rows), data=start)
-        left_out = None if self.left_out is None else self.left_out[rows]
         second = engine.solve(
-            SecondStage(), self.technology, projected, left_out, first.weights[rows]
+            SecondStage(), self.technology, projected, self.barred.take(rows), first.weights[rows]
         )
         solved = np.flatnonzero(second.is_optimal)
         last.put(rows[solved], second.take(solved))
@@ -130,8 +158,21 @@ class Evaluation:
         return np.maximum(slacks, 0) if self.measure.is_builtin else slacks
 
 
+def barred_to(
+    scored: Sample, fitted: Sample, given: Mapping[str, Any], windows: Windows | None
+) -> Barred:
+    is_left_out = "super_efficiency" in given
+    own = _own_points(_whole_rows(fitted), _whole_rows(scored)) if is_left_out else None
+    return Barred(own, windows, None if scored.environment is None else scored.environment.values)
+
+
 def _differ(values: np.ndarray, others: np.ndarray, tolerance: float) -> np.ndarray:
     return ~(np.abs(values - others) <= tolerance * np.abs(others))
+
+
+def _whole_rows(units: Sample) -> np.ndarray:
+    circumstances = [] if units.environment is None else [units.environment.values]
+    return np.hstack([units.stacked(), *circumstances])
 
 
 def _own_points(points: np.ndarray, data: np.ndarray) -> np.ndarray:

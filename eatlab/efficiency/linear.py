@@ -16,6 +16,7 @@ from eatlab.efficiency.scaling import Scaled, scaled_groups
 from eatlab.efficiency.solution import INFEASIBLE, OPTIMAL, UNBOUNDED, UNDEFINED, Solution
 from eatlab.efficiency.technology import Technology, column_scale
 from eatlab.efficiency.units import Units
+from eatlab.efficiency.windows import Barred
 
 _PENDING = -1
 _UNITS_PER_LANE = 8
@@ -27,24 +28,23 @@ def solve(
     technology: Technology,
     units: Units,
     points: np.ndarray,
-    left_out: np.ndarray,
+    barred: Barred,
     hints: sparse.csr_array | None = None,
 ) -> Solution:
-    """Solve against the given reference points, each unit without its `left_out` one.
+    """Solve against the given reference points, each unit without those barred to it.
 
     `hints` are weights from an earlier solve, whose peers each unit probably needs again.
     """
     solution = Solution.empty(len(units), technology.generators)
     candidates = technology.generators_of(points)
     generators = technology.generators[candidates]
-    n_copies = 1 + technology.has_idle_shares
-    barred = np.searchsorted(points, left_out)[:, None] + len(points) * np.arange(n_copies)
-    barred[left_out < 0] = -1
     hints = None if hints is None else hints[:, candidates]
     parts = [(np.empty(0, int), np.empty(0, int), np.empty(0))]
     with progress(len(units), "Scoring", "units") as advance:
         for group in scaled_groups(programs, technology, units):
-            batch = _Batch(group, generators, barred[group.units])
+            batch = _Batch(
+                group, generators, barred.take(group.units), technology.owners[candidates]
+            )
             order = _neighbours_in_sequence(batch.data, units.take(group.units))
             batch.solve(order, None if hints is None else hints[group.units], advance)
             parts.append(batch.write(solution))
@@ -74,12 +74,14 @@ def _is_radial(data: UnitData, side: np.ndarray) -> bool:
 class _Batch:
     """The units that share one scaling, and their results in scaled numbers."""
 
-    def __init__(self, group: Scaled, generators: np.ndarray, barred: np.ndarray) -> None:
+    def __init__(
+        self, group: Scaled, generators: np.ndarray, barred: Barred, owners: np.ndarray
+    ) -> None:
         self.group, n, n_mix = group, len(group.units), group.programs.n_mix
         self.mix = group.programs.matrix[:-1, :n_mix] / group.columns[:n_mix]
         columns = self.mix @ generators.T
         self.norms = column_scale(columns)
-        self.data = UnitData(group.programs, columns / self.norms, barred)
+        self.data = UnitData(group.programs, columns / self.norms, barred, owners)
         self.status = np.full(n, _PENDING, np.int8)
         self.own = np.full((n, self.data.n_own), np.nan)
         self.duals = np.full((n, self.data.n_rows), np.nan)
@@ -141,10 +143,8 @@ class _Batch:
 
     def _alone(self, unit: int) -> Finished:
         """One unit in a program of its own, with every column, until an answer can be trusted."""
-        lane, allowed = (
-            np.zeros(1, int),
-            np.setdiff1d(np.arange(len(self.norms)), self.data.barred[unit]),
-        )
+        lane = np.zeros(1, int)
+        allowed = np.flatnonzero(~self.data.is_barred(lane + unit))
         verdicts = []
         for remedy in REMEDIES:
             program = Restricted(self.data, 1, remedy)

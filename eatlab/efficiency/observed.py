@@ -2,67 +2,94 @@
 
 from __future__ import annotations
 
+import warnings
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from eatlab.data import sample, settings
+from eatlab.data import settings
 from eatlab.data.sample import Sample
-from eatlab.efficiency.estimator import Frontier
+from eatlab.data.text import listed
+from eatlab.efficiency.conditional import Conditional
 from eatlab.efficiency.technology import RETURNS_TO_SCALE, Technology
+from eatlab.efficiency.windows import Windows
 
 
-class _Observed(Frontier):
-    _is_convex: bool
+class Observed(Conditional):
+    is_convex: bool
 
-    def __init__(self, rts: str = "vrs") -> None:
+    def __init__(
+        self, rts: str = "vrs", bandwidth: Any = "cv", kernel: str = "epanechnikov"
+    ) -> None:
         self.rts = rts
+        self.bandwidth = bandwidth
+        self.kernel = kernel
 
     @property
     def label(self) -> str:
         rts = self.technology_.rts if "technology_" in vars(self) else self.rts
-        return type(self).__name__ + ("" if rts == "vrs" else f" ({rts})")
+        notes = [rts] * (rts != "vrs") + ["conditional"] * (self.windows_ is not None)
+        return type(self).__name__ + (f" ({', '.join(notes)})" if notes else "")
 
-    def fit(self, X: Any, Y: Any, *, bads: Any = None) -> Self:
-        """Take these units as the reference points. `bads` are undesirable outputs."""
-        return self.adopt(sample.read(X, Y, bads), self.rts)
-
-    def adopt(self, units: Sample, rts: str) -> Self:
-        """Become the fitted model of units that are checked already."""
-        settings.choice("rts", rts, RETURNS_TO_SCALE)
+    def adopt(self, units: Sample, windows: Windows | None = None, rts: str | None = None) -> Self:
+        rts = settings.choice("rts", self.rts if rts is None else rts, RETURNS_TO_SCALE)
         m, s = units.inputs.width, units.outputs.width
-        self.technology_ = Technology(units.stacked(), units.index, m, s, self._is_convex, rts)
-        self.sample_ = units
-        return self
+        self.technology_ = Technology(units.stacked(), units.index, m, s, self.is_convex, rts)
+        return super().adopt(units, windows)
+
+    def windows_for(self, units: Sample, separates: bool = False) -> Windows | None:
+        windows = super().windows_for(units, separates)
+        columns = windows.environment.categories if windows else {}
+        if windows and (ignored := [k for k in columns if windows.bandwidths[k] > 0]):
+            warnings.warn(
+                f"{listed(windows.environment.columns[ignored])} has a bandwidth above 0, so it "
+                f"excludes no unit and has no effect on {type(self).__name__}. Give it 0 to "
+                "separate the groups, or use OrderM or OrderAlpha, which weigh the units.",
+                stacklevel=3,
+            )
+        return windows
+
+    def _on_window(self, rows: np.ndarray, weights: np.ndarray | None) -> Self:
+        return self.snapshot().adopt(self.sample_.take(rows), rts=self.technology_.rts)
 
     def technology(self) -> Technology:
         self.fitted_units()
         return self.technology_
 
 
-class FDH(_Observed):
+class FDH(Observed):
     """Free disposal hull: a unit is compared with one observed unit at a time.
 
     Parameters
     ----------
     rts : {"vrs", "crs", "nirs", "ndrs"}
         Returns to scale: variable, constant, non-increasing or non-decreasing.
+    bandwidth : "cv", number, sequence or mapping
+        With `environment=`: each numeric column's half-width, in its own units. For a categorical
+        column, 0 separates the groups.
+    kernel : {"epanechnikov", "uniform"}
+        With `environment=`: the weights that cross-validation uses.
     """
 
-    _is_convex = False
+    is_convex = False
 
 
-class DEA(_Observed):
+class DEA(Observed):
     """Data envelopment analysis: a unit is compared with mixes of observed units.
 
     Parameters
     ----------
     rts : {"vrs", "crs", "nirs", "ndrs"}
         Returns to scale: variable, constant, non-increasing or non-decreasing.
+    bandwidth : "cv", number, sequence or mapping
+        With `environment=`: each numeric column's half-width, in its own units. For a categorical
+        column, 0 separates the groups.
+    kernel : {"epanechnikov", "uniform"}
+        With `environment=`: the weights that cross-validation uses.
     """
 
-    _is_convex = True
+    is_convex = True
 
     def scale_efficiency(self, measure: str = "radial_input") -> pd.DataFrame:
         """How much of each unit's inefficiency is due to its size, whatever this model's `rts`.
@@ -98,15 +125,19 @@ class DEA(_Observed):
         """
         from eatlab.efficiency.cross import CrossRatings
 
-        return CrossRatings(self._under("crs"), goal).summary()
+        return CrossRatings(self._rated(), goal).summary()
 
     def cross_efficiency_matrix(self, goal: str = "aggressive") -> pd.DataFrame:
         """Every rating behind `cross_efficiency`: a row per rater, a column per rated unit."""
         from eatlab.efficiency.cross import CrossRatings
 
-        return CrossRatings(self._under("crs"), goal).matrix()
+        return CrossRatings(self._rated(), goal).matrix()
+
+    def _rated(self) -> DEA:
+        self._refuse_environment()
+        return self._under("crs")
 
     def _under(self, rts: str) -> DEA:
         if self.fitted_units().bads.width:
             raise ValueError("Radial scores cannot allow for bads. Fit the model without bads=.")
-        return DEA(rts).adopt(self.sample_, rts)
+        return DEA(rts).adopt(self.sample_, self.windows_)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from itertools import pairwise
 from typing import Any
 
 import cvxpy as cp
@@ -25,7 +26,8 @@ def parameters(terms: Terms) -> Unit:
 
 def mix_of(point: cp.Expression, widths: tuple[int, int, int]) -> Mix:
     m, s, k = widths
-    return Mix(point[:m], point[m : m + s], point[m + s : m + s + k] if k else None)
+    ends = (0, m, m + s, m + s + k)
+    return Mix(*(point[start:end] if end > start else None for start, end in pairwise(ends)))
 
 
 def returns_to_scale(total: cp.Expression, rts: str, program: Program) -> list[cp.Constraint]:

@@ -15,6 +15,7 @@ import numpy as np
 
 from eatlab.efficiency.compiler import Programs
 from eatlab.efficiency.solution import INFEASIBLE, OPTIMAL, UNBOUNDED, UNDEFINED
+from eatlab.efficiency.windows import Barred
 
 TOLERANCE = 1e-9
 
@@ -51,15 +52,16 @@ _STATUS = {
 class UnitData:
     """The parts of the program that differ between units, a row per unit.
 
-    `columns` has a column per candidate point, which costs nothing. `barred` lists the candidates
-    that a unit may not use, or −1.
+    `columns` has a column per candidate point, which costs nothing. `owners` gives the reference
+    point that each stands for, or −1.
     """
 
-    def __init__(self, programs: Programs, columns: np.ndarray, barred: np.ndarray) -> None:
-        self.programs, self.columns, self.barred = programs, columns, barred
+    def __init__(
+        self, programs: Programs, columns: np.ndarray, barred: Barred, owners: np.ndarray
+    ) -> None:
+        self.programs, self.columns, self.barred, self.owners = programs, columns, barred, owners
         self.n_rows, self.n_own = len(columns), len(programs.lower)
         self.own = programs.matrix[:-1, programs.n_mix : -1]
-        self.has_barred = bool((barred >= 0).any())
 
         rows, variables = programs.cells
         is_cost, is_rhs = rows == self.n_rows, variables == programs.matrix.shape[1] - 1
@@ -78,6 +80,10 @@ class UnitData:
         self.constant, self.costs = self.costs[:, -1], self.costs[:, :-1]
         self.upper = with_moving(programs.matrix[:-1, -1], rows, is_rhs & ~is_cost)
         self.lower = np.where(np.arange(self.n_rows) < programs.n_equalities, self.upper, -np.inf)
+
+    def is_barred(self, units: np.ndarray) -> np.ndarray:
+        """A row for each of these units, and True for each candidate that it may not use."""
+        return self.barred.mask(units, self.owners) & (self.owners >= 0)
 
 
 class Finished(NamedTuple):
@@ -103,6 +109,7 @@ class Restricted:
         # For each working column: its lane, its candidate, and the run that last used it.
         self.working, self.clock = np.empty((3, 0), int), 0
         self.is_working = np.zeros((n_lanes, data.columns.shape[1]), bool)
+        self.is_barred = np.zeros(self.is_working.shape, bool)
 
         self.highs = highspy.Highs()
         for name, value in (_OPTIONS | (remedy or {})).items():
@@ -145,9 +152,9 @@ class Restricted:
             # Only between units, or a lane could drop and add the same column for ever.
             is_stale = last_used < np.sort(last_used)[-self.capacity * self.n_lanes * 3 // 4]
             self._drop(np.flatnonzero(is_stale & np.isin(lane, lanes)))
-        if data.has_barred:
-            lane, candidate, _ = self.working
-            self._drop(np.flatnonzero((candidate == data.barred[self.units[lane]].T).any(axis=0)))
+        if data.barred:
+            self.is_barred[lanes] = data.is_barred(units)
+            self._drop(np.flatnonzero(self.is_barred[self.working[0], self.working[1]]))
 
         self._bound(lanes, data.lower[units], data.upper[units])
         if len(data.entry_rows):
@@ -212,9 +219,8 @@ class Restricted:
     def _generate(self, lanes: np.ndarray, prices: np.ndarray, threshold: float) -> np.ndarray:
         """Add the candidates that gain most at these prices. Returns the lanes with none."""
         data, gains = self.data, prices @ self.data.columns
-        if data.has_barred:
-            barred = data.barred[self.units[lanes]]
-            gains[np.nonzero(barred >= 0)[0], barred[barred >= 0]] = 0
+        if data.barred:
+            gains[self.is_barred[lanes]] = 0
         is_open = gains.max(axis=1) > threshold
         joining = []
         for k in np.flatnonzero(is_open).tolist():

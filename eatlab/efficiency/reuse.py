@@ -21,7 +21,7 @@ class BasisReuse:
         self.data, programs = data, data.programs
         moving, has_cost = set(data.entry_columns.tolist()), set(np.flatnonzero(data.costs[0]))
         self.applies = (
-            not (data.costs_move or data.has_barred)
+            not (data.costs_move or data.barred)
             and bool(np.isin([programs.lower, programs.upper], [0, np.inf, -np.inf]).all())
             and (not moving or (len(moving) == 1 and moving == has_cost))
         )

@@ -13,10 +13,11 @@ import numpy as np
 import pandas as pd
 
 from eatlab.data import files, settings
+from eatlab.data.explained import captioned
 from eatlab.data.sample import Sample
 from eatlab.data.text import counted, listed, quoted
 from eatlab.efficiency import problem
-from eatlab.efficiency.evaluation import Evaluation
+from eatlab.efficiency.evaluation import Evaluated, Evaluation
 from eatlab.efficiency.measures.hyperbolic import Hyperbolic
 from eatlab.efficiency.measures.prices import Priced
 from eatlab.efficiency.solution import STATUS_NAMES
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from eatlab.efficiency.estimator import Frontier
-    from eatlab.efficiency.surface import SurfaceEvaluation
     from eatlab.efficiency.technology import Technology
     from eatlab.widgets import ScoreExplorer
 
@@ -54,7 +54,7 @@ class Scores:
         self,
         model: Frontier,
         sample: Sample,
-        evaluation: Evaluation | SurfaceEvaluation,
+        evaluation: Evaluated,
         options: dict[str, Any],
         exact: bool = True,
     ) -> None:
@@ -81,9 +81,9 @@ class Scores:
     @cached_property
     def _classes(self) -> tuple[np.ndarray, np.ndarray]:
         evaluation = self._evaluation
-        if isinstance(evaluation, Evaluation) and evaluation.left_out is not None:
+        if isinstance(evaluation, Evaluation) and evaluation.barred.own is not None:
             # Super-efficiency ranks the efficient units. It does not change who they are.
-            evaluation = replace(evaluation, left_out=None)
+            evaluation = replace(evaluation, barred=replace(evaluation.barred, own=None))
         measure, units = evaluation.measure, evaluation.units
         gap = np.abs(evaluation.first.score - measure.efficient)
         on_frontier = gap <= EFFICIENT_WITHIN * measure.score_scale(units)
@@ -91,6 +91,13 @@ class Scores:
         slacks = np.abs(evaluation.take(rows).slacks)
         has_slack[rows] = (slacks >= EFFICIENT_WITHIN * units.scale).any(axis=1)
         return on_frontier, has_slack
+
+    @cached_property
+    def n_compared(self) -> pd.Series:
+        """How many reference points each unit could be compared with. With 1, it faces itself."""
+        counts = getattr(self._evaluation, "n_compared", None)
+        counts = self._on_points("counts").n_compared if counts is None else counts
+        return self._series(counts, "n_compared")
 
     @cached_property
     def projections(self) -> pd.DataFrame:
@@ -189,8 +196,7 @@ class Scores:
                 "cannot show, since it needs a bound on λ. Use rts='vrs' or 'nirs', or DEA."
             )
         kept = np.arange(len(technology.points))[slice(None) if points is None else points]
-        if evaluation.left_out is not None:
-            kept = kept[kept != evaluation.left_out[row[0]]]
+        kept = kept[~evaluation.barred.mask(row, kept)[0]]
         if not len(kept):
             raise ValueError("No reference point is left to compare with. Fit more units.")
         technology = technology.take(kept)
@@ -221,13 +227,13 @@ class Scores:
     @property
     def left_out(self) -> np.ndarray | None:
         """For super-efficiency: the position of each unit's own reference point, or −1."""
-        return self._evaluation.left_out if isinstance(self._evaluation, Evaluation) else None
+        return self._evaluation.barred.own if isinstance(self._evaluation, Evaluation) else None
 
     def take(self, rows: Any) -> Scores:
         """The scores at these row positions. Their targets and peers cost only their own share."""
         rows = np.asarray(rows, int)
         evaluation = self._evaluation.take(rows)
-        return Scores(self.model, self.sample.take(rows), evaluation, self.options, self.exact)
+        return type(self)(self.model, self.sample.take(rows), evaluation, self.options, self.exact)
 
     @property
     def technology(self) -> Technology | None:
@@ -243,11 +249,12 @@ class Scores:
 
     def to_frame(self) -> pd.DataFrame:
         """Score, status and whether the unit is efficient, with the parts of a price measure."""
+        columns = [self.score, *self._parts(), self.status, self.efficient, self.weakly_efficient]
+        return pd.concat(columns, axis=1)
+
+    def _parts(self) -> list[pd.Series]:
         is_priced = isinstance(self._evaluation.measure, Priced)
-        parts = [self.technical, self.allocative] if is_priced else []
-        return pd.concat(
-            [self.score, *parts, self.status, self.efficient, self.weakly_efficient], axis=1
-        )
+        return [self.technical, self.allocative] if is_priced else []
 
     def describe(self) -> pd.Series:
         """The usual summary of the scores, and how many units are efficient or unscored."""
@@ -317,10 +324,7 @@ class Scores:
         return f"{self.headline}\n{self.to_frame()!r}"
 
     def _repr_html_(self) -> str:
-        from html import escape
-
-        table = self.to_frame().to_html(max_rows=20, notebook=True)
-        return f'<div class="mathjax_ignore"><p>{escape(self.headline)}</p>{table}</div>'
+        return captioned(self.headline, self.to_frame().to_html(max_rows=20, notebook=True))
 
     def _series(self, values: np.ndarray, name: str) -> pd.Series:
         return pd.Series(values, self.sample.index, name=name, copy=True)
@@ -335,7 +339,7 @@ class Scores:
     def _on_points(self, wanted: str) -> Evaluation:
         if not isinstance(self._evaluation, Evaluation):
             raise ValueError(
-                f"{self.model.label} scores {self.measure!r} against its predictions, not against "
+                f"{self.model.label} scores {self.measure!r} against a curve, not against "
                 f"reference points, so there is nothing to give as {wanted}. Use EAT, FDH or DEA."
             )
         return self._evaluation

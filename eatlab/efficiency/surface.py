@@ -22,7 +22,6 @@ from eatlab.efficiency.measures.base import Measure
 from eatlab.efficiency.solution import INFEASIBLE, OPTIMAL, UNBOUNDED, UNDEFINED, Solution
 from eatlab.efficiency.units import Units
 
-SURFACE_MEASURES = ("radial_output", "radial_input", "directional")
 # A sum of trees that should equal an observed output can miss it by rounding.
 _ROUNDING = 1e-12
 _MAX_PROBES = 200

@@ -72,6 +72,12 @@ class Technology:
             blocks.append(np.column_stack([self.trade_offs, np.zeros(len(self.trade_offs))]))
         return np.vstack(blocks)
 
+    @cached_property
+    def owners(self) -> np.ndarray:
+        """The point that each generator stands for, and −1 for a trade-off."""
+        copies = np.tile(np.arange(len(self.points)), 1 + self.has_idle_shares)
+        return np.append(copies, np.full(len(self.generators) - len(copies), -1))
+
     def generators_of(self, points: np.ndarray) -> np.ndarray:
         """The rows of `generators` that may be used when only these points may."""
         n = len(self.points)

@@ -156,7 +156,7 @@ class Viewpoint:
 
     def _fitted(self, kind: type[FDH] | type[DEA]) -> Frontier:
         if kind not in self._models:
-            self._models[kind] = kind().adopt(self.sample, "vrs")
+            self._models[kind] = kind().adopt(self.sample)
         return self._models[kind]
 
     def scene(self, marks: list[Mark], faint: str = "use more of these") -> Scene:

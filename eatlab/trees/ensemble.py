@@ -86,12 +86,13 @@ class Ensemble(TreeFrontier):
 
     def _score(self, scored: Sample, measure: Measure, options: dict[str, Any]) -> Scores:
         from eatlab.efficiency.evaluation import Evaluation
+        from eatlab.efficiency.measures import walks_a_ray
         from eatlab.efficiency.scores import Scores
-        from eatlab.efficiency.surface import SURFACE_MEASURES, SurfaceEvaluation
+        from eatlab.efficiency.surface import SurfaceEvaluation
 
         fitted, options = self.sample_, dict(options)
         is_exact = settings.flag("exact", options.pop("exact", True))
-        if is_exact and not (measure.is_builtin and measure.name in SURFACE_MEASURES):
+        if is_exact and not walks_a_ray(measure):
             return super()._score(scored, measure, options)
         options = self._checked(measure, options)
         if is_exact:

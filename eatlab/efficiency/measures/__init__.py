@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from eatlab.data.text import quoted, suggestion
+from eatlab.data.text import listed, quoted, suggestion
 from eatlab.efficiency.measures.additive import Additive, AdditiveMip, AdditiveRam
 from eatlab.efficiency.measures.base import Measure
 from eatlab.efficiency.measures.directional import Directional
@@ -22,6 +22,7 @@ MEASURES: dict[str, Measure] = {
         *(SlacksBased(), Cost(), Revenue(), Profit()),
     )
 }
+RAY_MEASURES = ("radial_output", "radial_input", "directional")
 
 # As the R packages eat and boostingDEA spell them.
 _R_NAMES = {
@@ -51,3 +52,16 @@ def find(measure: Any) -> Measure:
     if name not in MEASURES:
         raise ValueError(f"measure={quoted(measure)} is not known. {suggestion(name, MEASURES)}")
     return MEASURES[name]
+
+
+def walks_a_ray(measure: Measure) -> bool:
+    return measure.is_builtin and measure.name in RAY_MEASURES
+
+
+def ray_measure(measure: Any) -> Measure:
+    """`find`, for methods that need a measure with one direction."""
+    if not walks_a_ray(found := find(measure)):
+        raise ValueError(
+            f"measure={found.name!r} is not defined here. Use one of {listed(RAY_MEASURES)}."
+        )
+    return found

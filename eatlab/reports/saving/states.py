@@ -64,7 +64,7 @@ def restore(
 ) -> Frontier:
     n, m, s = len(units), units.inputs.width, units.outputs.width
     if isinstance(model, FDH | DEA):
-        return model.adopt(units, state["rts"])
+        return model.adopt(units, rts=state["rts"])
     routers = _routers(arrays, m, s)
     if isinstance(model, EAT):
         growth, validation = _growth(routers[0], arrays, n, m), None

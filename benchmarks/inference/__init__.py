@@ -1,0 +1,1 @@
+"""The size, power and coverage of the methods of inference, by simulation."""

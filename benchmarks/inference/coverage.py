@@ -1,0 +1,60 @@
+"""How often 95% intervals hold the true score, averaged over units, and how wide they are."""
+
+import itertools
+
+import numpy as np
+
+import eatlab as el
+from benchmarks.inference.designs import partial_truth, production
+
+ORIENTATIONS = ("radial_output", "radial_input")
+FULL = {"FDH": ("auto", "subsampling"), "DEA": ("auto", "subsampling", "smoothed")}
+PARTIAL = {"OrderM": ("auto", "naive"), "OrderAlpha": ("auto", "naive")}
+
+
+def measured(name, methods, n_variables, measure, shape, samples, n=150, resamples=300):
+    """For each method: coverage, median width, and the mean error before and after correction."""
+    rng, model = np.random.default_rng([2027, n_variables]), getattr(el, name)()
+    rows = {method: [] for method in methods}
+    for seed in range(samples):
+        X, Y, truth = production(rng, n, n_variables, measure, shape)
+        if name in PARTIAL:
+            truth = partial_truth(model, rng, X, Y, n_variables, measure, shape)
+        for method in methods:
+            score, corrected, lower, upper = (
+                el.bootstrap(model, X, Y, measure, resamples, seed, method).to_numpy().T
+            )
+            holds = ((lower <= truth) & (truth <= upper))[~np.isnan(truth)]
+            errors = np.nanmean([score - truth, corrected - truth], axis=1)
+            rows[method].append([holds.mean(), np.median(upper - lower), *errors])
+    cells = (
+        "{} {:.2f} ({:.2f}; {:+.3f}, {:+.3f})".format(method, *np.mean(values, axis=0))
+        for method, values in rows.items()
+    )
+    print(f"{name:<11}{n_variables} {measure:<14}{shape:<13}", *cells, sep="  ", flush=True)
+
+
+def published(scale):
+    """One input and one output, as the methods are usually shown."""
+    for name, methods, n, samples, resamples in (
+        ("DEA", ("smoothed", "subsampling"), 100, 200, 500),
+        ("FDH", ("subsampling",), 100, 200, 500),
+        ("OrderM", ("naive",), 200, 100, 200),
+    ):
+        measured(name, methods, 2, "radial_output", "uniform", scale(samples), n, resamples)
+
+
+def by_dimension(scale):
+    for (name, methods), d, measure in itertools.product(
+        (FULL | PARTIAL).items(), (2, 4, 6), (*ORIENTATIONS, "directional")
+    ):
+        methods = methods[:2] if measure == "directional" else methods
+        measured(name, methods, d, measure, "uniform", scale(12))
+
+
+def other_shapes(scale):
+    cases = [(shape, "radial_output") for shape in ("skewed", "two outputs", "efficient", "uneven")]
+    cases += [("skewed", "radial_input"), ("from outputs", "radial_input")]
+    for name, (shape, measure), d in itertools.product(FULL, cases, (2, 4, 6)):
+        if d > 2 or shape != "two outputs":
+            measured(name, ("auto",), d, measure, shape, scale(12))

@@ -1,0 +1,93 @@
+"""What every fitted model of inputs and outputs shares, frontier or not."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Hashable
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
+
+from eatlab._runtime import progress
+from eatlab.data import table
+from eatlab.data.sample import Sample
+
+_GRID_POINTS = 40
+
+
+class Model(BaseEstimator):
+    sample_: Sample
+
+    @property
+    def label(self) -> str:
+        """A short name for legends and messages."""
+        return type(self).__name__
+
+    @property
+    def X_(self) -> pd.DataFrame:
+        """The fitted inputs."""
+        return self.fitted_units().inputs.frame()
+
+    @property
+    def Y_(self) -> pd.DataFrame:
+        """The fitted outputs."""
+        return self.fitted_units().outputs.frame()
+
+    def predict(self, X: Any) -> pd.DataFrame:
+        """The model's outputs for each row of inputs. A frontier gives the most that is possible."""
+        fitted = self.fitted_units()
+        inputs = table.read(X, "X", like=fitted.inputs)
+        return pd.DataFrame(self.levels(inputs.values), inputs.index, fitted.outputs.columns)
+
+    def levels(self, inputs: np.ndarray) -> np.ndarray:
+        """`predict` on a plain array, unchecked, with categories as their codes."""
+        raise NotImplementedError
+
+    def partial_dependence(self, input: Hashable, values: Any = None) -> pd.DataFrame:
+        """The mean prediction when one input is set to each value in every fitted row.
+
+        Parameters
+        ----------
+        input
+            A column name.
+        values : optional
+            By default, up to 40 observed values that are spread evenly among the units.
+
+        Returns
+        -------
+        DataFrame
+            A row per value and a column per output. It is NaN where some row has no prediction,
+            as below the inputs that FDH has seen.
+        """
+        fitted = self.fitted_units()
+        column, rows = fitted.inputs.position(input), fitted.inputs.values.copy()
+        if values is None:
+            shares = np.linspace(0, 1, _GRID_POINTS)
+            grid = np.unique(np.quantile(rows[:, column], shares, method="nearest"))
+        else:
+            given = np.array(values, dtype=object, ndmin=1)
+            grid = np.array([fitted.inputs.coded(column, value) for value in given])
+        means = np.empty((len(grid), fitted.outputs.width))
+        with progress(len(grid), "Predicting", "values") as advance:
+            for mean, rows[:, column] in zip(means, grid, strict=True):
+                mean[:] = self.levels(rows if rows.shape[1] > 1 else rows[:1]).mean(axis=0)
+                advance(1)
+        shown = pd.Index([fitted.inputs.shown(column, value) for value in grid], name=input)
+        return pd.DataFrame(means, shown, fitted.outputs.columns)
+
+    def snapshot(self) -> Self:
+        """This fit, for a result or a view to keep. Fitting the estimator again leaves it alone."""
+        return copy.copy(self)
+
+    def fitted_units(self) -> Sample:
+        """The fitted tables, as arrays with their labels."""
+        require_fitted(self, "sample_")
+        return self.sample_
+
+
+def require_fitted(model: BaseEstimator, attribute: str) -> None:
+    if attribute not in vars(model):
+        raise NotFittedError(f"This {type(model).__name__} is not fitted. Call fit() first.")

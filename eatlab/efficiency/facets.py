@@ -1,0 +1,71 @@
+"""A convex technology of few columns as its facets, which Qhull finds.
+
+Resampling and mining ask one question of very many points or technologies, and need no peers.
+With the facets in hand, each answer is a few products in place of a linear program.
+"""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from scipy.spatial import ConvexHull, QhullError
+
+from eatlab._runtime import kernel
+
+_NOISE = 1e-11
+# By number of columns: the most points whose hull costs less than their linear programs.
+_MAX_POINTS = {6: 400, 7: 60, 8: 26, 9: 16, 10: 12}
+
+
+def is_affordable(n_points: int, n_columns: int) -> bool:
+    return n_columns <= 5 or n_points <= _MAX_POINTS.get(n_columns, 0)
+
+
+def planes_of(points: np.ndarray, rays: np.ndarray, upwards: np.ndarray) -> np.ndarray | None:
+    """Rows (w, b) with w·s + b ≥ 0 on all mixes of the points plus any multiples of the rays.
+
+    Values must be near 1 in size, and `upwards` must have a positive product with every ray.
+    None if the set is too flat for Qhull.
+    """
+    # Seen in perspective, the rays' far ends become ordinary points.
+    heights, d = points @ upwards, points.shape[1]
+    offset = 1 - heights.min()
+    seen = np.concatenate([points / (heights + offset)[:, None], rays / (rays @ upwards)[:, None]])
+    if d == 1:
+        equations = np.array([[-1, seen.min()], [1, -seen.max()]])
+    else:
+        try:
+            equations = ConvexHull(seen).equations
+        except QhullError:
+            return None
+    planes = -equations
+    planes[:, :-1] += planes[:, -1:] * upwards
+    planes[:, -1] *= offset
+    size = np.abs(planes[:, :-1]).max(axis=1)
+    # The facet at infinity bounds nothing.
+    planes = planes[size > _NOISE] / size[size > _NOISE, None]
+    planes[:, :-1][np.abs(planes[:, :-1]) < _NOISE] = 0
+    return planes
+
+
+@kernel
+def longest_steps(
+    planes: np.ndarray, origin: np.ndarray, step: np.ndarray, lengths: np.ndarray
+) -> None:
+    """The largest t with origin − t·step inside all planes, and −∞ if there is none."""
+    d = origin.shape[1]
+    for i in range(len(origin)):
+        best = math.inf
+        for j in range(len(planes)):
+            room, rate = planes[j, d], 0.0
+            for k in range(d):
+                room += planes[j, k] * origin[i, k]
+                rate += planes[j, k] * step[i, k]
+            if rate > 0:
+                if room < best * rate:
+                    best = room / rate
+            elif room < -_NOISE:
+                best = -math.inf
+                break
+        lengths[i] = best

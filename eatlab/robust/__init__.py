@@ -1,0 +1,1 @@
+"""Partial frontiers, the effect of circumstances, intervals and tests."""
