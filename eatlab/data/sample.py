@@ -115,6 +115,15 @@ def read(
     return sample
 
 
+def are_given(X: Any, Y: Any, *others: Any) -> bool:
+    """Whether a call names units to score, in place of the fitted ones."""
+    if isinstance(X, str):
+        raise ValueError(f"The first argument is X. Write efficiency(measure={X!r}).")
+    if (X is None or Y is None) and any(part is not None for part in (X, Y, *others)):
+        raise ValueError("Pass both X and Y, or neither to score the fitted units.")
+    return X is not None
+
+
 def check_given(fitted: Table | None, given: Any, role: str) -> None:
     """New units need a table of this role exactly when the fitted ones had it."""
     if fitted is not None and fitted.width and given is None:

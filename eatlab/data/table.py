@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from numbers import Real
@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from eatlab.data.text import counted, listed, quoted, suggestion
+from eatlab.data.text import counted, listed, number, quoted, suggestion
 
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 200
@@ -94,6 +94,11 @@ class Table:
         shown = [self.shown(column, value) for column, value in enumerate(values)]
         return pd.Series(shown, self.columns, object if self.categories else float, name)
 
+    def refuse_negatives(self, remedy: str) -> None:
+        for row, column in np.argwhere(self.values < 0)[:1]:
+            value = number(self.values[row, column])
+            raise ValueError(f"{self.cell(row, column)} is negative ({value}). {remedy}")
+
     def cell(self, row: int, column: int) -> str:
         """How a message points at one value."""
         return _cell(self.role, self.columns[column], self.index[row])
@@ -131,6 +136,20 @@ def read(data: Any, role: str, like: Table | None = None) -> Table:
     )
     _check_finite(table)
     return table
+
+
+def read_columns(data: Any, names: Sequence[Hashable], role: str) -> Table:
+    """`read`, for the named columns of a table that may hold anything else beside them."""
+    frame, _, has_names = _as_frame(data, role)
+    if not has_names and not set(names) <= set(frame.columns):
+        frame = frame.set_axis([f"x{k + 1}" for k in range(frame.shape[1])], axis=1)
+    for name in names:
+        if name not in frame.columns:
+            raise ValueError(
+                f"{role} has no column {quoted(name)}. {suggestion(name, frame.columns)}"
+            )
+    chosen = frame.loc[:, list(names)]
+    return read(chosen.set_axis(pd.Index(list(chosen.columns), tupleize_cols=False), axis=1), role)
 
 
 def _cell(role: str, column: Hashable, unit: Hashable) -> str:

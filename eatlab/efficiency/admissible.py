@@ -9,24 +9,32 @@ from typing import Any
 import numpy as np
 
 from eatlab.data.sample import Sample
-from eatlab.data.text import listed, number, quoted
+from eatlab.data.text import listed, quoted
 from eatlab.efficiency.measures.base import Measure
 from eatlab.efficiency.technology import Technology
 
 MAX_UNITS = 1_000_000
 MAX_VARIABLES = 100
 _MAX_SPAN = 1e9
+_SHIFT_INVARIANT = (
+    "Negative values can be scored only under rts='vrs' and without bads, by 'additive', "
+    "'additive_ram', or 'directional' with direction='ones' or an array."
+)
 
 
-def check_samples(
-    measure: Measure, rts: str, options: Mapping[str, Any], fitted: Sample, scored: Sample
-) -> None:
+def check_size(fitted: Sample, scored: Sample) -> None:
     n, width = max(len(fitted), len(scored)), len(fitted.columns)
     if n > MAX_UNITS or width > MAX_VARIABLES:
         raise ValueError(
             f"Scoring takes at most {MAX_UNITS:,} units and {MAX_VARIABLES} variables, and this "
             f"has {n:,} and {width}. Take a sample, or combine columns."
         )
+
+
+def check_samples(
+    measure: Measure, rts: str, options: Mapping[str, Any], fitted: Sample, scored: Sample
+) -> None:
+    check_size(fitted, scored)
     if fitted.bads.width and not measure.takes_bads:
         raise ValueError(
             f"{measure.name!r} cannot allow for the bads {listed(fitted.bads.columns)}. "
@@ -37,14 +45,9 @@ def check_samples(
         refuse_negatives(scored)
 
 
-def refuse_negatives(sample: Sample) -> None:
+def refuse_negatives(sample: Sample, remedy: str = _SHIFT_INVARIANT) -> None:
     for part in sample.tables:
-        for row, column in np.argwhere(part.values < 0)[:1]:
-            raise ValueError(
-                f"{part.cell(row, column)} is negative ({number(part.values[row, column])}). "
-                "Negative values can be scored only under rts='vrs' and without bads, by "
-                "'additive', 'additive_ram', or 'directional' with direction='ones' or an array."
-            )
+        part.refuse_negatives(remedy)
 
 
 def _allows_negatives(measure: Measure, options: Mapping[str, Any]) -> bool:

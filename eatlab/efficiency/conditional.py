@@ -51,7 +51,11 @@ class Conditional(Frontier):
         environment : optional
             Circumstances that a unit cannot choose: numbers, categories, text or booleans.
         """
-        units = sample.read(X, Y, bads, environment=environment)
+        return self.fit_units(sample.read(X, Y, bads, environment=environment))
+
+    def fit_units(self, units: Sample) -> Self:
+        if units.bads.width and not self.takes_bads:
+            raise ValueError(f"{self.label} cannot allow for bads. Use FDH or DEA.")
         return self.adopt(units, self.windows_for(units))
 
     def adopt(self, units: Sample, windows: Windows | None = None) -> Self:

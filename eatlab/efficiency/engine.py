@@ -65,8 +65,7 @@ def largest_output(technology: Technology, inputs: np.ndarray) -> np.ndarray:
         return technology.highest_within(inputs)
     scale = column_scale(technology.points)
     data = np.column_stack([inputs, np.full(len(inputs), scale[-1])])
-    upwards, none_fixed = data * (technology.signs < 0), np.zeros(technology.n_inputs, bool)
-    units = Units(data, upwards, data, data, scale, scale, none_fixed, 1)
+    units = Units.plain(data, technology, direction=data * (technology.signs < 0))
     return solve(Directional(), technology, units).mix(technology.generators)[:, -1]
 
 

@@ -19,7 +19,8 @@ from eatlab.efficiency.technology import RETURNS_TO_SCALE, Technology
 from eatlab.efficiency.windows import Barred, blocks
 
 # Pairs of unit and point between two chances to interrupt.
-_BLOCK_PAIRS = 2_000_000
+_BLOCK_PAIRS = 4_000_000
+_CACHED_PAIRS = 60_000
 
 
 class AlongRay(NamedTuple):
@@ -82,8 +83,26 @@ def solve(
 def reaches(points: np.ndarray, origin: np.ndarray, step: np.ndarray) -> np.ndarray:
     """How many steps each signed point allows each unit, and −∞ where it cannot be compared."""
     lengths = np.empty((len(origin), len(points)))
-    kernels.reaches(_for_kernel(points), _for_kernel(origin), _for_kernel(step), lengths)
+    kernels.reaches(_for_kernel(points.T), _for_kernel(origin), _for_kernel(step), lengths)
     return lengths
+
+
+def farthest(
+    points: np.ndarray,
+    is_barred: np.ndarray,
+    origin: np.ndarray,
+    step: np.ndarray,
+    found: np.ndarray,
+) -> None:
+    """The search along a ray where points cannot be scaled."""
+    points = np.asfortranarray(points)
+    for rows in blocks(len(origin), len(points), _CACHED_PAIRS):
+        run = slice(rows[0], rows[-1] + 1)
+        lengths = reaches(points, origin[run], step[run])
+        np.copyto(lengths, -np.inf, where=is_barred[run])
+        best = lengths.argmax(axis=1)
+        found[run, 0], found[run, 2] = lengths[rows - rows[0], best], 1
+        found[run, 1] = np.where(found[run, 0] > -np.inf, best, -1)
 
 
 def _search(
@@ -98,7 +117,7 @@ def _search(
     if isinstance(walk, AlongRay):
         per_unit = [walk.origin * signs, walk.step]
         if is_rigid:
-            return kernels.ray, per_unit, (), walk.sign
+            return farthest, per_unit, (), walk.sign
         lines = np.empty((2, 2 * len(signs) + 1, 2))
         return kernels.scaled_ray, per_unit, (m, s, least, most, lines), walk.sign
     divisor = np.zeros(walk.gain.shape) if walk.divisor is None else walk.divisor

@@ -1,6 +1,6 @@
 """The inner loops of enumeration.
 
-Outputs arrive negated, so that less is better in every column. Each kernel maximises, and writes
+Outputs arrive negated, so that less is better in every column. A search maximises, and writes
 the value, the best point (−1 if none) and its scale δ to a unit's row of `found`.
 """
 
@@ -18,36 +18,21 @@ Array: TypeAlias = np.ndarray
 
 
 @kernel
-def reach(points: Array, j: int, origin: Array, step: Array, i: int) -> float:
-    """The largest t with point j + t·step ≤ origin, for unit i."""
-    t = math.inf
-    # No early exit: on a few columns, a wrong guess at a branch costs more than it saves.
-    for k in range(points.shape[1]):
-        room = origin[i, k] - points[j, k]
-        if step[i, k] > 0:
-            t = min(t, room / step[i, k])
-        elif room < 0:
-            t = -math.inf
-    return t
-
-
-@kernel
-def reaches(points: Array, origin: Array, step: Array, lengths: Array) -> None:
+def reaches(columns: Array, origin: Array, step: Array, lengths: Array) -> None:
+    """For each unit and each point, stored by column: the largest t with point + t·step ≤ origin."""
     for i in range(len(origin)):
-        for j in range(len(points)):
-            lengths[i, j] = reach(points, j, origin, step, i)
-
-
-@kernel
-def ray(points: Array, is_barred: Array, origin: Array, step: Array, found: Array) -> None:
-    """The longest reach of any point."""
-    for i in range(len(origin)):
-        best, winner = -math.inf, -1
-        for j in range(len(points)):
-            t = reach(points, j, origin, step, i)
-            if t > best and not is_barred[i, j]:
-                best, winner = t, j
-        found[i, 0], found[i, 1], found[i, 2] = best, winner, 1.0
+        row = lengths[i]
+        row[:] = math.inf
+        # A column at a time and without branches, which the processor does in parallel.
+        for k in range(len(columns)):
+            column, start, rate = columns[k], origin[i, k], step[i, k]
+            if rate > 0:
+                for j in range(len(row)):
+                    t = (start - column[j]) / rate
+                    row[j] = t if t < row[j] else row[j]
+            else:
+                for j in range(len(row)):
+                    row[j] = -math.inf if column[j] > start else row[j]
 
 
 @kernel

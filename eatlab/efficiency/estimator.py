@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -28,6 +28,7 @@ class Frontier(Model):
     The scoring modules are imported when they are first needed, so that fitting loads no cvxpy.
     """
 
+    takes_bads = False
     windows_: Windows | None = None
 
     def levels(self, inputs: np.ndarray) -> np.ndarray:
@@ -70,16 +71,20 @@ class Frontier(Model):
             `direction` ("mean", "ones" or numbers), `weights`, `input_prices`, `output_prices`,
             `fixed` (inputs that cannot be reduced), `weight_bounds` and `super_efficiency`.
         """
+        scored = fitted = self.fitted_units()
+        if sample.are_given(X, Y, bads, environment):
+            scored = sample.read(X, Y, bads, fitted, environment)
+        return self.score_units(scored, measure, options)
+
+    def fit_units(self, units: Sample) -> Self:
+        """`fit`, for units that are checked already."""
+        return self.fit(*units.frames()[:2])
+
+    def score_units(self, units: Sample, measure: str | Measure, options: dict[str, Any]) -> Scores:
+        """`efficiency`, for units that are checked already."""
         from eatlab.efficiency import measures
 
-        scored = fitted = self.fitted_units()
-        if isinstance(X, str):
-            raise ValueError(f"The first argument is X. Write efficiency(measure={X!r}).")
-        if any(part is not None for part in (X, Y, bads, environment)):
-            if X is None or Y is None:
-                raise ValueError("Pass both X and Y, or neither to score the fitted units.")
-            scored = sample.read(X, Y, bads, fitted, environment)
-        return self.snapshot()._score(scored, measures.find(measure), options)
+        return self.snapshot()._score(units, measures.find(measure), options)
 
     def for_unit(self, units: Sample, row: int | None) -> Frontier:
         """The frontier that one of these units faces, or that a typical one does."""

@@ -14,12 +14,13 @@ from scipy.spatial import ConvexHull, QhullError
 from eatlab._runtime import kernel
 
 _NOISE = 1e-11
-# By number of columns: the most points whose hull costs less than their linear programs.
-_MAX_POINTS = {6: 400, 7: 60, 8: 26, 9: 16, 10: 12}
 
 
-def is_affordable(n_points: int, n_columns: int) -> bool:
-    return n_columns <= 5 or n_points <= _MAX_POINTS.get(n_columns, 0)
+def is_affordable(n_points: int, n_columns: int, n_questions: int) -> bool:
+    """Whether the hull should cost less than that many linear programs, and fit in memory."""
+    # Fitted to Qhull's times on frontiers of 6 to 10 columns, in units of one program.
+    cost = 1e-3 * n_columns**0.5 * (n_points + n_columns) ** (0.9 + n_columns / 4)
+    return n_columns <= 5 or cost < min(n_questions, 20_000)
 
 
 def planes_of(points: np.ndarray, rays: np.ndarray, upwards: np.ndarray) -> np.ndarray | None:

@@ -18,6 +18,7 @@ from eatlab.efficiency.windows import Windows
 
 class Observed(Conditional):
     is_convex: bool
+    takes_bads = True
 
     def __init__(
         self, rts: str = "vrs", bandwidth: Any = "cv", kernel: str = "epanechnikov"

@@ -80,6 +80,19 @@ def units_of(sample: Sample, fitted: Sample, options: Mapping[str, Any]) -> Unit
     return Units(data, direction, weights, prices, scale, spread, is_fixed, s)
 
 
+def sliced(options: Mapping[str, Any], sample: Sample, rows: np.ndarray) -> dict[str, Any]:
+    """The options for some rows of a sample, where they hold a row of numbers for each unit."""
+    m, s = sample.inputs.width, sample.outputs.width
+    columns = {"direction": sample.columns, "weights": sample.columns[: m + s]}
+    columns |= {"input_prices": sample.inputs.columns, "output_prices": sample.outputs.columns}
+    return {
+        name: _per_unit(value, name, columns[name], sample)[rows]
+        if name in columns and types.is_list_like(value)
+        else value
+        for name, value in options.items()
+    }
+
+
 def _fixed(sample: Sample, names: Any) -> np.ndarray:
     """The named inputs, and the categorical ones: a share of a category means nothing."""
     is_fixed = np.zeros(sample.inputs.width, bool)

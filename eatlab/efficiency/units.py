@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from eatlab.efficiency.technology import Technology, column_scale
+
 
 @dataclass(frozen=True, eq=False)
 class Units:
@@ -24,6 +26,13 @@ class Units:
     spread: np.ndarray
     is_fixed: np.ndarray
     n_outputs: int
+
+    @classmethod
+    def plain(cls, data: np.ndarray, technology: Technology, **fields: np.ndarray) -> Units:
+        """Points in a technology's columns, for a measure that needs no options."""
+        scale, none_fixed = column_scale(technology.points), np.zeros(technology.n_inputs, bool)
+        units = cls(data, data, data, data, scale, scale, none_fixed, technology.n_outputs)
+        return replace(units, **fields)  # type: ignore[arg-type]
 
     def __len__(self) -> int:
         return len(self.data)

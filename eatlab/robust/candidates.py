@@ -41,12 +41,13 @@ class Candidates:
         A row of `draws` weighs the points, as a resample does. An empty set gives NaN.
         """
         n, everyone = len(self.points), np.arange(len(self.points))
+        points = np.asfortranarray(self.points)
         is_plain = draws is None and not self.barred
         draws = np.ones((1, n)) if draws is None else np.require(draws, float, "CW")
         lengths = np.empty((len(self.origin), len(draws), len(settings)))
         counts, settings = np.empty(len(self.origin), np.int64), np.array(settings, float)
         for rows in blocks(len(self.origin), n * (1 + len(draws) // 50), pairs=100_000):
-            reaches = enumeration.reaches(self.points, self.origin[rows], self.step[rows])
+            reaches = enumeration.reaches(points, self.origin[rows], self.step[rows])
             order, weights = _NO_ORDER, _NO_WEIGHTS
             if is_plain:
                 reaches.sort(axis=1)

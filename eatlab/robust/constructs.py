@@ -83,11 +83,7 @@ def factor(frame: Any) -> pd.Series:
     0.947
     """
     given = table.read(frame, "frame")
-    for row, column in np.argwhere(given.values < 0)[:1]:
-        raise ValueError(
-            f"{given.cell(row, column)} is negative ({number(given.values[row, column])}). "
-            "A factor adds up amounts, so correct the cell or leave the column out."
-        )
+    given.refuse_negatives("A factor adds up amounts, so correct the cell or leave the column out.")
     for name in given.columns[~given.values.any(axis=0)]:
         raise ValueError(f"Column {quoted(name)} is all zeros. Leave it out.")
     shares = given.values / given.values.mean(axis=0)

@@ -13,7 +13,7 @@ from sklearn.base import clone
 
 from eatlab.data.sample import Sample
 from eatlab.data.text import quoted
-from eatlab.efficiency import engine, enumeration_kernels, facets
+from eatlab.efficiency import engine, enumeration, facets
 from eatlab.efficiency.enumeration import AlongRay
 from eatlab.efficiency.observed import FDH, Observed
 from eatlab.efficiency.options import units_of
@@ -141,11 +141,14 @@ class Gauge:
             found, points = np.empty((len(rows), 3)), np.arange(len(signed))
             for run in blocks(len(rows), len(signed)):
                 mask = barred.mask(run, points)
-                enumeration_kernels.ray(signed, mask, origin[run], step[run], found[run[0] :])
+                enumeration.farthest(signed, mask, origin[run], step[run], found[run[0] :])
             return found[:, 0]
         if not technology.convex or barred or not self._is_tame:
             return None
-        if not facets.is_affordable(*signed.shape) or (planes := self._planes(signed)) is None:
+        if (
+            not facets.is_affordable(*signed.shape, len(rows))
+            or (planes := self._planes(signed)) is None
+        ):
             return None
         facets.longest_steps(planes, origin, step, lengths := np.empty(len(rows)))
         return lengths

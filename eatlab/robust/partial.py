@@ -53,8 +53,6 @@ class Partial(Conditional):
         return settings.whole_number(self.setting, value, 1, MAX_M)
 
     def adopt(self, units: Sample, windows: Windows | None = None) -> Self:
-        if units.bads.width:
-            raise ValueError(f"{self.label} cannot allow for bads. Use FDH or DEA.")
         check_pairs(len(units), "A partial frontier")
         self.value_, self.weights_ = self.checked(getattr(self, self.setting)), None
         return super().adopt(units, windows)

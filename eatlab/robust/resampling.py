@@ -11,7 +11,7 @@ import numpy as np
 from eatlab._runtime import in_parallel
 from eatlab.data import settings
 from eatlab.data.sample import Sample
-from eatlab.efficiency.options import units_of
+from eatlab.efficiency.options import sliced
 
 MAX_RESAMPLES = 100_000
 # Every resample's score of every unit is kept, to take quantiles.
@@ -72,6 +72,4 @@ def in_canonical_order(
     Also returns the options in that order, and the order itself.
     """
     order = units.canonical_order()
-    if np.ndim(options.get("direction")) == 2:
-        options = options | {"direction": units_of(units, units, options).direction[order]}
-    return units.take(order), options, order
+    return units.take(order), sliced(options, units, order), order

@@ -1,0 +1,1 @@
+"""Graphs of processes inside a unit, and graphs of interaction among fields."""

@@ -1,0 +1,1 @@
+"""Change over time, imprecise data, and the prediction of scores."""
