@@ -78,6 +78,18 @@ class Model(BaseEstimator):
         shown = pd.Index([fitted.inputs.shown(column, value) for value in grid], name=input)
         return pd.DataFrame(means, shown, fitted.outputs.columns)
 
+    def as_steps(self) -> Model:
+        """The model itself, but for a convex tree, whose boxes predict for any unit."""
+        return self
+
+    def section(self, column: int, held: np.ndarray, output: int) -> Any:
+        """The curve of one output along one input, with the other inputs held still."""
+        raise NotImplementedError
+
+    def for_unit(self, units: Sample, row: int | None) -> Model:
+        """The model that one of these units faces, or that a typical one does."""
+        return self
+
     def snapshot(self) -> Self:
         """This fit, for a result or a view to keep. Fitting the estimator again leaves it alone."""
         return copy.copy(self)
@@ -86,6 +98,10 @@ class Model(BaseEstimator):
         """The fitted tables, as arrays with their labels."""
         require_fitted(self, "sample_")
         return self.sample_
+
+    def _ranked(self, importance: np.ndarray) -> pd.Series:
+        series = pd.Series(importance, self.sample_.inputs.columns, name="importance")
+        return series.sort_values(ascending=False, kind="stable")
 
 
 def require_fitted(model: BaseEstimator, attribute: str) -> None:

@@ -115,6 +115,12 @@ def read(
     return sample
 
 
+def read_pair(test: Any, like: Sample) -> Sample:
+    if not isinstance(test, tuple | list) or len(test) != 2:
+        raise ValueError("test must be a pair of tables: test=(X_test, Y_test).")
+    return read(*test, like=like)
+
+
 def are_given(X: Any, Y: Any, *others: Any) -> bool:
     """Whether a call names units to score, in place of the fitted ones."""
     if isinstance(X, str):

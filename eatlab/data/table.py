@@ -106,7 +106,7 @@ class Table:
 
 def read(data: Any, role: str, like: Table | None = None) -> Table:
     """Check a frame, Series or array. With `like`, match its columns to those fitted before."""
-    frame, has_labels, has_names = _as_frame(data, role)
+    frame, has_labels, has_names = as_frame(data, role)
     dropped = frame.attrs.get("dropped")
     if like is not None:
         frame = _match_columns(frame, has_names, role, like)
@@ -140,7 +140,7 @@ def read(data: Any, role: str, like: Table | None = None) -> Table:
 
 def read_columns(data: Any, names: Sequence[Hashable], role: str) -> Table:
     """`read`, for the named columns of a table that may hold anything else beside them."""
-    frame, _, has_names = _as_frame(data, role)
+    frame, _, has_names = as_frame(data, role)
     if not has_names and not set(names) <= set(frame.columns):
         frame = frame.set_axis([f"x{k + 1}" for k in range(frame.shape[1])], axis=1)
     for name in names:
@@ -156,7 +156,7 @@ def _cell(role: str, column: Hashable, unit: Hashable) -> str:
     return f"Column {quoted(column)} of {role}, in the row of unit {quoted(unit)},"
 
 
-def _as_frame(data: Any, role: str) -> tuple[pd.DataFrame, bool, bool]:
+def as_frame(data: Any, role: str) -> tuple[pd.DataFrame, bool, bool]:
     """The data as a frame, and whether it came with row labels and with column names."""
     if isinstance(data, pd.Series):
         return data.to_frame(), True, data.name is not None

@@ -86,10 +86,6 @@ class Frontier(Model):
 
         return self.snapshot()._score(units, measures.find(measure), options)
 
-    def for_unit(self, units: Sample, row: int | None) -> Frontier:
-        """The frontier that one of these units faces, or that a typical one does."""
-        return self
-
     def technology(self) -> Technology:
         """The reference points, and how they are joined."""
         raise NotImplementedError

@@ -38,6 +38,18 @@ def record_rows(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     return order[np.diff(np.maximum.accumulate(y[order]), prepend=-np.inf) > 0]
 
 
+def observed_grid(values: np.ndarray, limit: int) -> np.ndarray:
+    """The distinct values, thinned evenly if there are too many."""
+    values = np.unique(values)
+    return values[np.unique(np.linspace(0, len(values) - 1, limit).round().astype(int))]
+
+
+def steps(x: np.ndarray, y: np.ndarray) -> Section:
+    """By rising x, the places where the level changes. Those with no level are left out."""
+    is_new = np.isfinite(y) & (np.diff(y, prepend=np.nan) != 0)
+    return Section(x[is_new], y[is_new], True)
+
+
 def staircase(x: np.ndarray, y: np.ndarray) -> Section:
     rows = record_rows(x, y)
     return Section(x[rows], y[rows], True)

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from eatlab.plots import canvas, palette
-from eatlab.trees.eat import EAT
 from eatlab.trees.forest import RFEAT
+from eatlab.trees.tree import Tree
 
 
 @canvas.literal_text
-def importance(
-    model: EAT | RFEAT | pd.Series, *, threshold: float | None = None, ax: Axes | None = None
-) -> Axes:
+def importance(model: Any, *, threshold: float | None = None, ax: Axes | None = None) -> Axes:
     """Bars of `model.importance()`. Those that reach the `threshold` stand out."""
     values = model if isinstance(model, pd.Series) else model.importance()
     ax = canvas.axes(ax, (6.4, 1.2 + 0.28 * len(values)))
@@ -47,12 +47,13 @@ def out_of_bag(forest: RFEAT, *, ax: Axes | None = None) -> Axes:
 
 
 @canvas.literal_text
-def pruning(tree: EAT, *, ax: Axes | None = None) -> Axes:
+def pruning(tree: Tree, *, ax: Axes | None = None) -> Axes:
     """Training and cross-validated error by size, with one standard error and the chosen tree."""
     path, ax = tree.pruning_, canvas.axes(ax, (6.4, 4))
     (training,) = ax.plot(path["training_error"], color=palette.GREY, linestyle="dashed")
     entries = [(training, "Training")]
     if tree.validation_ is not None:
+        path = path.dropna(subset="cv_error")
         error, spread = path["cv_error"], path["standard_error"]
         best, chosen = tree.validation_.best, tree.validation_.chosen
         ax.fill_between(
@@ -68,8 +69,8 @@ def pruning(tree: EAT, *, ax: Axes | None = None) -> Axes:
             (ax.axvline(chosen, color=palette.SELECTED, lw=1.2), f"Chosen: {chosen:,} leaves"),
         ]
     canvas.legend(ax, entries)
-    _finish(ax, "Leaves", "Mean squared error")
-    if len(path) > 60:
+    _finish(ax, "Leaves", tree.words.error)
+    if tree.growth_.n_leaves > 60:
         ax.set_xscale("log")
         canvas.plain_numbers(ax.xaxis)
     return ax

@@ -2,27 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 
 from eatlab.data import settings
-from eatlab.efficiency.estimator import Frontier
+from eatlab.data.model import Model
 from eatlab.plots import palette
 from eatlab.plots.growth_scenes import GrowthScenes
 from eatlab.plots.render import render
 from eatlab.plots.scene import padded
 from eatlab.plots.viewpoint import Viewpoint, held_inputs
-from eatlab.trees.eat import EAT
+from eatlab.trees.tree import Tree
 
 
 def frontier(
-    model: Frontier,
+    model: Model,
     *,
-    beside: str | Frontier | Iterable[str | Frontier] = (),
+    beside: str | Model | Iterable[str | Model] = (),
     input: Any = None,
     output: Any = None,
     at: Any = None,
@@ -42,21 +43,22 @@ def frontier(
         Column names. The first ones by default.
     at
         Where to hold any other inputs: at a unit's label, or at a mapping of values. The medians
-        by default.
+        by default. A conditional frontier is that unit's, or a typical one's.
     names
         Write the units' names, as many as fit without touching, the frontier's first.
     truth
         The true frontier at each unit, as a simulated design gives it.
     """
     view = Viewpoint.named(model.fitted_units(), input, output, at)
-    lines = [view.frontier(model, width=2.4)]
-    for other in [beside] if isinstance(beside, str | Frontier) else beside:
+    row = None if at is None or isinstance(at, Mapping | pd.Series) else view.sample.position(at)
+    lines = [view.frontier(model.for_unit(view.sample, row), width=2.4)]
+    for other in [beside] if isinstance(beside, str | Model) else beside:
         if isinstance(other, str):
             line = view.rival(settings.choice("beside", other.upper(), ("FDH", "DEA")))
         elif not other.fitted_units().columns.equals(view.sample.columns):
             raise ValueError(f"{other.label} was fitted on other columns. Fit both on the same.")
         else:
-            line = view.frontier(other)
+            line = view.frontier(other.for_unit(other.fitted_units(), row))
         color, dashes = palette.line_of(line.label, [(mark.color, mark.dashes) for mark in lines])
         lines.append(replace(line, color=color, dashes=dashes))
     lines += [] if truth is None else [view.truth(truth)]
@@ -66,7 +68,7 @@ def frontier(
 
 
 def boxes(
-    tree: EAT,
+    tree: Tree,
     *,
     inputs: Iterable[Any] | None = None,
     output: Any = None,

@@ -15,8 +15,8 @@ from matplotlib.patches import Patch
 from eatlab.data import settings
 from eatlab.data.text import counted, number
 from eatlab.plots import canvas, palette
-from eatlab.trees.eat import EAT
 from eatlab.trees.graph import folded_graph
+from eatlab.trees.tree import Tree
 
 _LARGE = re.compile(r" ([mbt])\w+")
 _MAX_LINE = 24
@@ -24,7 +24,7 @@ _MAX_LEVELS = 3
 _LEAVES_UNFOLDED = 16
 
 
-def input_colors(tree: EAT) -> dict[Hashable, str]:
+def input_colors(tree: Tree) -> dict[Hashable, str]:
     """A fill for each input that is ever split, in order of first use."""
     growth, names = tree.growth_, tree.sample_.inputs.columns.tolist()
     used = dict.fromkeys(growth.router.input[growth.split_nodes].tolist())
@@ -62,7 +62,7 @@ def _tint(color: str) -> tuple[float, ...]:
 
 
 @canvas.literal_text
-def tree(model: EAT, *, depth: int | None = None, ax: Axes | None = None) -> Axes:
+def tree(model: Tree, *, depth: int | None = None, ax: Axes | None = None) -> Axes:
     """The tree, with "less" to the left. Inner nodes are coloured by their input.
 
     Branches below `depth` are folded, and show how many leaves they hide. A tree of more than 16
@@ -70,7 +70,7 @@ def tree(model: EAT, *, depth: int | None = None, ax: Axes | None = None) -> Axe
     """
     units, depth = model.fitted_units(), settings.limit("depth", depth, 0)
     depth = default_depth(model.n_leaves_) if depth is None else depth
-    graph, colors = folded_graph(model.growth_, units, model.n_leaves_, depth), input_colors(model)
+    graph, colors = folded_graph(model, model.n_leaves_, depth), input_colors(model)
     texts = {}
     for key, node in graph.nodes.items():
         last = [] if node["is_leaf"] else [shortened(node["input"])]

@@ -1,16 +1,20 @@
-"""A tree's frontier at any step of its growth."""
+"""A tree's levels at any step of its growth."""
 
 from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from eatlab.plots import palette
 from eatlab.plots.scene import Axis, Mark, Scene
 from eatlab.plots.viewpoint import Viewpoint
-from eatlab.trees.eat import CEAT, EAT
+from eatlab.trees.eat import CEAT
+from eatlab.trees.targets import CLASSES
+from eatlab.trees.tree import Tree
 
 _MAX_TICKS = 200
 _BOXES_AT_FIRST = 32_768
@@ -19,9 +23,9 @@ _BOXES_AT_FIRST = 32_768
 class GrowthScenes:
     """Steps along one input, or the leaves' boxes over two."""
 
-    def __init__(self, tree: EAT, view: Viewpoint) -> None:
+    def __init__(self, tree: Tree, view: Viewpoint) -> None:
         self.growth, self.view = tree.growth_, view
-        self.tree = EAT().adopt(tree.sample_, tree.growth_)
+        self.tree: Any = tree.as_steps()
         self._boxes: dict[int, Mark] = {}
 
     def at(
@@ -35,8 +39,8 @@ class GrowthScenes:
         """The tree after `step` splits, with a node (from 0) and a unit's row lit."""
         view, growth = self.view, self.growth
         leaves = growth.router.leaves(view.sample.inputs.values[view.rows], step + 1)
-        is_in = view.within_slice(growth.lower[leaves], growth.upper[leaves])
-        marks = [view.units, *view.units_in_slice(is_in)]
+        is_in = self._in_slice(leaves)
+        marks = [view.units, *(self._classes or view.units_in_slice(is_in))]
         if view.second is None:
             marks += self._steps(step, overlays, shows_change)
         else:
@@ -49,9 +53,26 @@ class GrowthScenes:
         scene = view.scene(marks, faint="are in leaves that the slice misses")
         if view.second is not None:
             levels = growth.router.level[:, view.output]
-            name = f"Frontier level of {view.sample.outputs.columns[view.output]}"
+            name = f"{self.tree.words.level} of {view.sample.outputs.columns[view.output]}"
             scene.colors, scene.step = Axis(name, levels.min(), levels.max()), step
         return scene
+
+    def _in_slice(self, nodes: np.ndarray) -> np.ndarray:
+        return self.growth.holds(nodes, self.view.held)[:, self.view.others].all(axis=1)
+
+    @cached_property
+    def _classes(self) -> list[Mark]:
+        """Where the outputs mark classes, each class's units in a colour of their own."""
+        view, outputs = self.view, self.view.sample.outputs
+        if outputs.role != CLASSES or outputs.width > len(palette.CLASSES):
+            return []
+        look: dict[str, Any] = {"width": view.units.width, "is_still": True}
+        return [
+            view.dots(view.rows[is_member > 0], color=color, label=str(name), **look)
+            for name, is_member, color in zip(
+                outputs.columns, outputs.values[view.rows].T, palette.CLASSES, strict=False
+            )
+        ]
 
     def _steps(self, step: int, overlays: Collection[str], shows_change: bool) -> list[Mark]:
         view, growth = self.view, self.growth
@@ -64,7 +85,7 @@ class GrowthScenes:
         marks.append(view.frontier(self.tree.at(step + 1), width=2.6))
         # Neighbouring leaves with one level form one step, so a tick shows their border.
         leaves = growth.leaves(step + 1)
-        leaves = leaves[view.within_slice(growth.lower[leaves], growth.upper[leaves])]
+        leaves = leaves[self._in_slice(leaves)]
         leaves = leaves[np.argsort(growth.lower[leaves, view.column])]
         x, y = growth.lower[leaves, view.column], growth.router.level[leaves, view.output]
         ticks = np.flatnonzero(np.diff(y) == 0) + 1
@@ -74,13 +95,12 @@ class GrowthScenes:
         return marks
 
     def _boxes_up_to(self, step: int) -> Mark:
-        """A right child keeps its parent's level, so each step paints only the left one."""
+        """Each step paints over the last, where a child's level is not its parent's."""
         horizon = min(max(_BOXES_AT_FIRST, 1 << step.bit_length()), self.growth.n_leaves)
         if horizon not in self._boxes:
-            nodes = np.append(0, np.arange(1, 2 * horizon - 1, 2))
-            nodes = nodes[
-                self.view.within_slice(self.growth.lower[nodes], self.growth.upper[nodes])
-            ]
+            level, nodes = self.growth.router.level[:, self.view.output], np.arange(2 * horizon - 1)
+            nodes = nodes[(nodes == 0) | (level[nodes] != level[self.growth.parent[nodes]])]
+            nodes = nodes[self._in_slice(nodes)]
             levels = self.growth.router.level[nodes, self.view.output]
             boxes = self._outline(nodes)
             self._boxes[horizon] = replace(
@@ -104,7 +124,7 @@ class GrowthScenes:
     def _newest_split(self, step: int) -> list[Mark]:
         view, growth = self.view, self.growth
         right, column = np.array([2 * step]), growth.router.input[growth.parent[2 * step]]
-        if column in view.others or not view.within_slice(growth.lower[right], growth.upper[right]):
+        if column in view.others or not self._in_slice(right):
             return []
         box = self._outline(right)
         end = {"x2": box.x} if column == view.column else {"y2": box.y}
@@ -114,7 +134,7 @@ class GrowthScenes:
     def _lit(self, node: int) -> list[Mark]:
         view, growth = self.view, self.growth
         inputs = view.sample.inputs.values[view.rows]
-        is_member = ((growth.lower[node] <= inputs) & (inputs < growth.upper[node])).all(axis=1)
+        is_member = growth.holds(node, inputs).all(axis=1)
         members = view.dots(view.rows[is_member], color=palette.SELECTED, width=view.units.width)
         outline = replace(
             self._outline(np.array([node])), width=1.2 if view.second is None else 2.5

@@ -10,8 +10,8 @@ from eatlab.plots import palette
 from eatlab.plots.scene import Mark, Scene, axis_of, padded, thinned
 from eatlab.plots.viewpoint import Viewpoint
 from eatlab.trees.candidates import Curve
-from eatlab.trees.eat import EAT
 from eatlab.trees.growth import Growth
+from eatlab.trees.tree import Tree
 
 _MAX_MEMBERS = 500
 _MAX_CUTS = 300
@@ -32,7 +32,8 @@ class SplitScenes:
         """The node's units, with those that can set a level first."""
         members, curve = self.members, self.curve
         setters = np.append(
-            np.unique(curve.unit[:, self.view.output]), members[self.view.y[members].argmax()]
+            np.unique(curve.unit[:, self.view.output :][:, :1]),
+            members[self.view.y[members].argmax()],
         )
         return members[
             thinned(len(members), _MAX_MEMBERS, np.searchsorted(members, np.unique(setters)))
@@ -56,7 +57,8 @@ class SplitScenes:
             ]
         else:
             threshold, level = self.curve.threshold[cut], self.curve.level[cut, view.output]
-            goes_left = view.x[rows] < threshold
+            top = self.curve.level_right[cut, view.output]
+            goes_left = self.growth.router.compared(view.x[rows]) < threshold
             x, levels = view.x[rows], np.where(goes_left, level, top)
             width, opacity = (3.4, 0.45) if len(rows) < 150 else (2, 0.15)
             marks += [
@@ -85,7 +87,7 @@ class SplitScenes:
                 Mark("rule", [threshold], color=palette.SELECTED, label="Threshold"),
             ]
         n = len(self.members)
-        thinning = f"{len(rows):,} of the node's {n:,} units are drawn, with all that set a level."
+        thinning = f"{len(rows):,} of the node's {n:,} units are drawn."
         y_axis = padded(view.y_axis.label, np.append(view.y[self.members], top), 0.12)
         return Scene(axis, y_axis, marks, thinning if len(rows) < n else "")
 
@@ -126,7 +128,7 @@ class SplitScenes:
         )
 
 
-def thumbnail(tree: EAT, node: int, is_split: bool) -> dict[str, list]:
+def thumbnail(tree: Tree, node: int, is_split: bool) -> dict[str, list]:
     """A node's units and levels in the unit square: the first output against the input split."""
     growth, router = tree.growth_, tree.growth_.router
     column, rows = (
@@ -137,11 +139,11 @@ def thumbnail(tree: EAT, node: int, is_split: bool) -> dict[str, list]:
         [tree.sample_.inputs.values[rows, column], tree.sample_.outputs.values[rows, 0]]
     )
     top = router.level[node, 0]
-    low, high = dots.min(axis=0), np.array([dots[:, 0].max(), top])
+    low, high = dots.min(axis=0), np.maximum(dots.max(axis=0), (-np.inf, top))
     levels = [(low[0], top), (high[0], top)]
     if is_split:
-        cut, left = router.threshold[node], router.level[router.left[node], 0]
-        levels[:1] = (low[0], left), (cut, left), (cut, top)
+        cut, (left, right) = router.threshold[node], router.level[router.left[node] :][:2, 0]
+        levels = [(low[0], left), (cut, left), (cut, right), (high[0], right)]
     parts = {"dots": dots[thinned(len(dots), 60)], "levels": np.array(levels)}
     span = np.where(high > low, high - low, 1)
     return {name: ((points - low) / span).round(3).tolist() for name, points in parts.items()}

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from eatlab.data import table
+from eatlab.data.model import Model
 from eatlab.data.sample import Sample
 from eatlab.data.text import number
 from eatlab.efficiency.estimator import Frontier
@@ -91,11 +92,9 @@ class Viewpoint:
         kept = pd.unique(np.concatenate([edge[::-1] for edge in edges]))
         return thinned(len(self.x), MAX_DOTS, kept[: 5 * MAX_DOTS])
 
-    def within_slice(self, lower: np.ndarray, upper: np.ndarray | None = None) -> np.ndarray:
-        """Which boxes hold the held values. With no upper bounds: which rows use no more."""
-        held = self.held[self.others]
-        is_above = True if upper is None else held < upper[:, self.others]
-        return ((lower[:, self.others] <= held) & is_above).all(axis=1)
+    def within_slice(self, inputs: np.ndarray) -> np.ndarray:
+        """Which rows use no more of the held inputs."""
+        return (inputs[:, self.others] <= self.held[self.others]).all(axis=1)
 
     def dots(self, rows: Any, *, named: bool = False, **look: Any) -> Mark:
         rows = np.asarray(rows, int)
@@ -135,7 +134,7 @@ class Viewpoint:
         color, dashes = palette.line_of(label)
         return replace(Mark("line", x, y, color=color, dashes=dashes, label=label), **look)
 
-    def frontier(self, model: Frontier, label: str | None = None, **look: Any) -> Mark:
+    def frontier(self, model: Model, label: str | None = None, **look: Any) -> Mark:
         section = model.section(self.column, self.held, self.output)
         return self.line(section, model.label if label is None else label, **look)
 
@@ -170,10 +169,10 @@ class Viewpoint:
                 ", ".join(held) if len(held) <= 4 else f"fixed values of {len(held)} other inputs"
             )
             notes.append(
-                f"A slice at {where}. Faint units {faint}, so they can lie above the frontier."
+                f"A slice at {where}. Faint units {faint}, so the curve need not fit them."
             )
         if len(self.rows) < len(self.x):
             notes.append(
-                f"{len(self.rows):,} of {len(self.x):,} units are drawn, the frontier's among them."
+                f"{len(self.rows):,} of {len(self.x):,} units are drawn, the highest among them."
             )
         return Scene(self.x_axis, self.y_axis, marks, " ".join(notes))

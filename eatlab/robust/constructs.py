@@ -11,7 +11,7 @@ import pandas as pd
 from eatlab.data import sample, settings, table
 from eatlab.data.explained import Fact
 from eatlab.data.table import Table
-from eatlab.data.text import listed, number, quoted
+from eatlab.data.text import listed, quoted
 from eatlab.efficiency import bandwidths
 from eatlab.efficiency.conditional import check_pairs
 from eatlab.efficiency.windows import KERNELS, Windows, blocks

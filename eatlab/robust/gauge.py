@@ -15,14 +15,14 @@ from eatlab.data.sample import Sample
 from eatlab.data.text import quoted
 from eatlab.efficiency import engine, enumeration, facets
 from eatlab.efficiency.enumeration import AlongRay
+from eatlab.efficiency.measures import ray_measure
 from eatlab.efficiency.observed import FDH, Observed
 from eatlab.efficiency.options import units_of
-from eatlab.robust.candidates import Candidates
-from eatlab.robust.partial import Partial
 from eatlab.efficiency.solution import INFEASIBLE
 from eatlab.efficiency.units import Units
 from eatlab.efficiency.windows import NOTHING_BARRED, Barred, blocks
-from eatlab.efficiency.measures import ray_measure
+from eatlab.robust.candidates import Candidates
+from eatlab.robust.partial import Partial
 
 INEFFICIENT_FROM = 1 + 1e-6
 # Past this ratio within a column, facets lose the small units' digits.

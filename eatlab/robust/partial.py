@@ -14,15 +14,15 @@ from eatlab.data.sample import Sample
 from eatlab.efficiency import admissible, evaluation
 from eatlab.efficiency.conditional import Conditional, check_pairs
 from eatlab.efficiency.enumeration import AlongRay
+from eatlab.efficiency.measures import ray_measure
 from eatlab.efficiency.measures.base import Measure
 from eatlab.efficiency.options import units_of
 from eatlab.efficiency.scores import EFFICIENT_WITHIN, Scores
-from eatlab.efficiency.section import Section, along
+from eatlab.efficiency.section import Section, along, observed_grid, steps
 from eatlab.efficiency.solution import INFEASIBLE, OPTIMAL, UNDEFINED, Solution
 from eatlab.efficiency.units import Units
 from eatlab.efficiency.windows import Windows
 from eatlab.robust.candidates import Candidates
-from eatlab.efficiency.measures import ray_measure
 
 if TYPE_CHECKING:
     from eatlab.widgets import View
@@ -73,10 +73,8 @@ class Partial(Conditional):
         return np.hstack([self.summary(Candidates(points, origin, step))[0] for points in each])
 
     def section(self, column: int, held: np.ndarray, output: int) -> Section:
-        x = np.unique(self.fitted_units().inputs.values[:, column])
-        x = x[np.unique(np.linspace(0, len(x) - 1, _MAX_STEPS).round().astype(int))]
-        y = self.levels(along(column, x, held))[:, output]
-        return Section(x[np.isfinite(y)], y[np.isfinite(y)], True)
+        x = observed_grid(self.fitted_units().inputs.values[:, column], _MAX_STEPS)
+        return steps(x, self.levels(along(column, x, held))[:, output])
 
     def summary(self, candidates: Candidates, values: Any = None) -> tuple[np.ndarray, np.ndarray]:
         """The steps to the frontier, with a column for each value of the setting; and each N."""

@@ -15,7 +15,7 @@ from eatlab.plots.viewpoint import Viewpoint, unit_names
 from eatlab.teaching.task import Feedback, Task, as_number, diagnose
 from eatlab.trees.candidates import Search
 from eatlab.trees.eat import EAT
-from eatlab.trees.explanation import explain_level, explain_split
+from eatlab.trees.explanation import explain_split
 from eatlab.trees.kernel import TIE
 from eatlab.trees.node import rule
 
@@ -94,7 +94,7 @@ class NextSplit(_AtASplit):
         if curve.error[best] > least + tie:
             why = f"No threshold on {name} is the best: try another input."
         elif cut > best:
-            why = f"It lets a tall unit in on the left: {explain_level(self.tree, curve, cut, 0)}."
+            why = f"It lets a tall unit in on the left: {self.tree.explain_levels(curve, cut, 0)}."
         else:
             why = "The left level is low, but too few units gain from it. Move right."
         return Feedback(
@@ -134,7 +134,7 @@ class LeftLevel(_AtASplit):
             "A frontier must lie on or above every unit in the box.",
             "Take the highest unit on the left. Then ask whether a leaf with less input is higher.",
         ]
-        self.solution = f"Here {explain_level(tree, self.curve, self.cut, self.output)}."
+        self.solution = f"Here {tree.explain_levels(self.curve, self.cut, self.output)}."
 
     def _judge(self, answer: Any) -> Feedback:
         own = self.units.outputs.values[self.growth.rows(self.left), self.output]

@@ -4,9 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-import pandas as pd
-
 from eatlab.efficiency.estimator import Frontier
 
 if TYPE_CHECKING:
@@ -24,7 +21,3 @@ class TreeFrontier(Frontier):
                 "refers to boxes, not units. Use FDH or DEA, or fit without the unit and score it."
             )
         return options
-
-    def _ranked(self, importance: np.ndarray) -> pd.Series:
-        series = pd.Series(importance, self.sample_.inputs.columns, name="importance")
-        return series.sort_values(ascending=False, kind="stable")

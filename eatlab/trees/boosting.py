@@ -83,6 +83,10 @@ class EATBoost(Ensemble):
         self.growth = growth
         self.random_state = random_state
 
+    @property
+    def is_averaged(self) -> bool:
+        return False
+
     def fit(self, X: Any, Y: Any) -> Self:
         """Add the trees one by one, on inputs X and outputs Y."""
         is_tuned, n_rounds = isinstance(self.n_estimators, str), 1

@@ -16,8 +16,9 @@ from eatlab.trees.growth import Growth, scratch_for
 class Curve:
     """The cuts on one input, by rising threshold.
 
-    For each output, the left level is that of the user's row `unit`. Where a neighbouring leaf
-    holds it above every row on the left, `leaf` is that node, and otherwise it is −1.
+    `level` is the left child's. In a frontier tree, for each output, it is that of the user's row
+    `unit`. Where a neighbouring leaf holds it above every row on the left, `leaf` is that node,
+    and otherwise it is −1. In other trees those two have no columns.
     """
 
     threshold: np.ndarray
@@ -25,6 +26,7 @@ class Curve:
     error_left: np.ndarray
     error_right: np.ndarray
     level: np.ndarray
+    level_right: np.ndarray
     unit: np.ndarray
     leaf: np.ndarray
 
@@ -81,7 +83,8 @@ class Search:
             n_below = np.searchsorted(self.growth.lower[others, j], x[cuts])
             tallest = others[_running_best(self.growth.router.level[others])[1][n_below - 1]]
             leaf = np.where(level > highest[cuts - 1], tallest, -1)
-        return Curve(x[cuts], cuts, left * to_r, right * to_r, level, unit, leaf)
+        kept = np.broadcast_to(self.growth.router.level[self.node], level.shape)
+        return Curve(x[cuts], cuts, left * to_r, right * to_r, level, kept, unit, leaf)
 
 
 def _running_best(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -2,32 +2,26 @@
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
-from eatlab.data import settings, table
+from eatlab.data import settings
 from eatlab.data.sample import Sample
-from eatlab.efficiency.section import Section, along, staircase
 from eatlab.efficiency.technology import Technology
 from eatlab.trees.base import TreeFrontier
 from eatlab.trees.eat import EAT
 from eatlab.trees.growth import Router
+from eatlab.trees.staged import Staged
 
 if TYPE_CHECKING:
     from eatlab.efficiency.measures.base import Measure
     from eatlab.efficiency.scores import Scores
-    from eatlab.widgets import EnsembleExplorer
 
 MAX_TREES = 10_000
-# More steps than a figure has pixels.
-_MAX_STEPS = 2000
 
 
-class Ensemble(TreeFrontier):
+class Ensemble(Staged, TreeFrontier):
     routers_: list[Router]
 
     @property
@@ -45,44 +39,11 @@ class Ensemble(TreeFrontier):
     def tree(self, k: int) -> EAT:
         raise NotImplementedError
 
-    def staged_levels(self, inputs: np.ndarray) -> Iterator[np.ndarray]:
-        """`levels` after 1, 2, … trees."""
-        raise NotImplementedError
+    def tree_levels(self, k: int, inputs: np.ndarray) -> np.ndarray:
+        return self.routers_[k].levels(inputs)
 
-    def levels(self, inputs: np.ndarray) -> np.ndarray:
-        return deque(self.staged_levels(inputs), maxlen=1).pop()
-
-    def staged_predict(self, X: Any) -> Iterator[pd.DataFrame]:
-        """The prediction after 1, 2, … trees."""
-        fitted = self.fitted_units()
-        inputs = table.read(X, "X", like=fitted.inputs)
-        return (
-            pd.DataFrame(levels, inputs.index, fitted.outputs.columns)
-            for levels in self.staged_levels(inputs.values)
-        )
-
-    def training_errors(self) -> pd.Series:
-        """The mean squared gap to the fitted units after 1, 2, … trees."""
-        units = self.fitted_units()
-        stages = self.staged_levels(units.inputs.values)
-        errors = [((levels - units.outputs.values) ** 2).mean() for levels in stages]
-        return pd.Series(errors, pd.RangeIndex(1, len(errors) + 1, name="trees"), name="error")
-
-    def section(self, column: int, held: np.ndarray, output: int) -> Section:
-        return deque(self.staged_sections(column, held, output), maxlen=1).pop()
-
-    def staged_sections(self, column: int, held: np.ndarray, output: int) -> Iterator[Section]:
-        """`section` after 1, 2, … trees."""
-        steps = np.unique(self.fitted_units().inputs.values[:, column])
-        steps = steps[np.unique(np.linspace(0, len(steps) - 1, _MAX_STEPS).round().astype(int))]
-        for levels in self.staged_levels(along(column, steps, held)):
-            yield staircase(steps, levels[:, output])
-
-    def explore(self, **options: Any) -> EnsembleExplorer:
-        """Add the trees one by one, and open any of them."""
-        from eatlab import widgets
-
-        return widgets.EnsembleExplorer(self, **options)
+    def first_splits(self) -> np.ndarray:
+        return np.array([router.input[0] for router in self.routers_])
 
     def _score(self, scored: Sample, measure: Measure, options: dict[str, Any]) -> Scores:
         from eatlab.efficiency.evaluation import Evaluation

@@ -99,6 +99,13 @@ class RFEAT(Ensemble):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
+    @property
+    def is_averaged(self) -> bool:
+        return True
+
+    def error_curve(self) -> pd.Series:
+        return self.oob_curve_.rename("Out-of-bag error")
+
     def fit(self, X: Any, Y: Any) -> Self:
         """Grow the trees on inputs X and outputs Y."""
         n_trees = settings.whole_number("n_estimators", self.n_estimators, 1, MAX_TREES)

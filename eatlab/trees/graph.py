@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 import networkx as nx
 import numpy as np
 
-from eatlab.data.sample import Sample
-from eatlab.trees.growth import Growth
 from eatlab.trees.node import Node, condition
 
+if TYPE_CHECKING:
+    from eatlab.trees.tree import Tree
 
-def tree_graph(growth: Growth, sample: Sample, n_leaves: int) -> nx.DiGraph:
+
+def tree_graph(tree: Tree) -> nx.DiGraph:
     """Every node, with its units and its box."""
-    graph = folded_graph(growth, sample, n_leaves)
+    sample, growth = tree.fitted_units(), tree.growth_
+    graph = folded_graph(tree, tree.n_leaves_)
     labels, inputs = sample.index.tolist(), sample.inputs
     for key, node in graph.nodes.items():
         node["units"] = [labels[row] for row in growth.rows(key - 1).tolist()]
@@ -25,8 +28,7 @@ def tree_graph(growth: Growth, sample: Sample, n_leaves: int) -> nx.DiGraph:
 
 
 def folded_graph(
-    growth: Growth,
-    sample: Sample,
+    tree: Tree,
     n_leaves: int,
     depth: int | None = None,
     unfolded: Mapping[int, bool] | None = None,
@@ -35,12 +37,13 @@ def folded_graph(
 
     A folded node's `hidden` is the number of leaves under it.
     """
+    growth, sample = tree.growth_, tree.sample_
     graph, waiting, outputs = nx.DiGraph(), [0], sample.outputs.columns.tolist()
     fields = ("id", "parent", "left", "right", "depth", "n", "error", "input", "threshold")
     leaf_starts = np.sort(growth.start[growth.leaves(n_leaves)])
     while waiting:
         index = heapq.heappop(waiting)
-        node = Node(growth, sample, index, n_leaves)
+        node = Node(tree, index, n_leaves)
         is_open = (unfolded or {}).get(node.id, depth is None or node.depth < depth)
         hidden = 0
         if node.left and is_open:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -46,12 +46,21 @@ class Router(NamedTuple):
     threshold: np.ndarray
     level: np.ndarray
 
+    @property
+    def signs(self) -> tuple[str, str]:
+        """How a value compares with the threshold on the left, and on the right."""
+        return "<", "≥"
+
+    def compared(self, inputs: np.ndarray) -> np.ndarray:
+        """Values that go right exactly when they are at least the threshold."""
+        return inputs
+
     def leaves(self, inputs: np.ndarray, n_leaves: int | None = None) -> np.ndarray:
         """The node that holds each row, in the tree with this many leaves."""
         n_nodes = len(self.left) if n_leaves is None else 2 * n_leaves - 1
         leaves = np.empty(len(inputs), np.int64)
         left, split_input, threshold, inputs = (
-            np.require(array, requirements="CW") for array in (*self[:3], inputs)
+            np.require(array, requirements="CW") for array in (*self[:3], self.compared(inputs))
         )
         _route(left, split_input, threshold, inputs, n_nodes, leaves)
         return leaves
@@ -106,6 +115,11 @@ class Growth:
 
     def leaves(self, n_leaves: int) -> np.ndarray:
         return np.flatnonzero(~self.is_inner(n_leaves))
+
+    def holds(self, nodes: Any, inputs: np.ndarray) -> np.ndarray:
+        """Column by column, whether the nodes' boxes hold the inputs. The two broadcast."""
+        values, lower = self.router.compared(inputs), self.lower[nodes]
+        return ((lower <= values) | (lower == self.lower[0])) & (values < self.upper[nodes])
 
     def rows(self, node: int) -> np.ndarray:
         return np.sort(self.members[self.start[node] : self.stop[node]])
@@ -200,6 +214,22 @@ def grow(
         *(np.where(was_tried, gains, np.nan) * to_r, np.where(was_tried, cuts, np.nan)),
         *(start, stop, training.rows[order[0]]),
     )
+
+
+class MidpointRouter(Router):
+    """scikit-learn's rule: x ≤ t goes left, with x rounded to single precision."""
+
+    __slots__ = ()
+
+    @property
+    def signs(self) -> tuple[str, str]:
+        return "≤", ">"
+
+    def compared(self, inputs: np.ndarray) -> np.ndarray:
+        largest = np.finfo(np.float32).max
+        return np.nextafter(
+            inputs.clip(-largest, largest).astype(np.float32).astype(float), -np.inf
+        )
 
 
 @kernel

@@ -4,24 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from eatlab.data.sample import Sample
 from eatlab.data.text import counted, number, quoted
-from eatlab.trees.candidates import Search
 from eatlab.trees.growth import Growth
+
+if TYPE_CHECKING:
+    from eatlab.trees.tree import Tree
 
 
 class Node:
-    """A box a ≤ x < b of inputs, and the level y that no unit in it exceeds.
+    """A box of inputs from a to b, and its level y.
 
+    In a frontier tree a ≤ x < b, and no unit exceeds y. In CART a < x ≤ b, and y is the mean.
     Ids start at 1. What a node lacks, such as a leaf's `threshold`, is None.
     """
 
-    def __init__(self, growth: Growth, sample: Sample, index: int, n_leaves: int) -> None:
-        self._growth, self._sample, self._index = growth, sample, index
+    def __init__(self, tree: Tree, index: int, n_leaves: int) -> None:
+        growth, sample = tree.growth_, tree.sample_
+        self._tree, self._growth, self._sample, self._index = tree, growth, sample, index
         left = int(growth.router.left[index])
         self.id = index + 1
         self.parent = int(growth.parent[index]) + 1 or None
@@ -70,7 +74,7 @@ class Node:
         if self.is_leaf:
             return None
         growth, index, inputs = self._growth, self._index, self._sample.inputs
-        search, records = Search(growth, self._sample, index), []
+        search, records = self._tree.search(index), []
         chosen, cuts = growth.router.input[index], growth.cuts[index].copy()
         cuts[chosen] = growth.router.threshold[index]
         columns = growth.tried_inputs(index)
@@ -91,20 +95,10 @@ class Node:
 
     @property
     def level_sources(self) -> pd.Series:
-        """For each output, in words: one of the node's units, its parent, or another leaf."""
-        growth, sample, index = self._growth, self._sample, self._index
-        rows, level, sources = growth.rows(index), growth.router.level[index], []
-        for output, values in enumerate(sample.outputs.values[rows].T):
-            if values.max() == level[output]:
-                sources.append(f"unit {number(sample.index[rows[values.argmax()]])}")
-            elif index % 2 == 0:
-                sources.append(f"its parent, node {self.parent}")
-            else:
-                parent = int(growth.parent[index])
-                curve = Search(growth, sample, parent).curve(int(growth.router.input[parent]))
-                leaf = curve.leaf[curve.nearest(growth.router.threshold[parent]), output]
-                sources.append(f"node {leaf + 1}, which has less input")
-        return pd.Series(sources, sample.outputs.columns, name="set_by")
+        """For each output, in words: what gives the node its level."""
+        return pd.Series(
+            self._tree.level_sources(self._index), self._sample.outputs.columns, name="set_by"
+        )
 
     def __repr__(self) -> str:
         split = (
@@ -121,7 +115,7 @@ def condition(growth: Growth, sample: Sample, index: int) -> str:
     """The comparison on the edge into a node, such as '< 77.2'."""
     parent = growth.parent[index]
     threshold = sample.inputs.shown(growth.router.input[parent], growth.router.threshold[parent])
-    return f"{'<' if index % 2 else '≥'} {number(threshold, 7)}"
+    return f"{growth.router.signs[1 - index % 2]} {number(threshold, 7)}"
 
 
 def rule(growth: Growth, sample: Sample, index: int) -> str:

@@ -15,7 +15,7 @@ from eatlab.trees.tournament import empty_bracket, enter
 
 @dataclass(frozen=True, eq=False)
 class Validation:
-    """For 1, 2, … leaves. The root alone is no candidate, and has NaN."""
+    """For 1, 2, … leaves. A size that was no candidate has NaN."""
 
     error: np.ndarray
     standard_error: np.ndarray
@@ -44,12 +44,21 @@ def cross_validate(full: Growth, training: Training, rules: Rules, folds: list[F
             n_errors += len(rows) * training.outputs.shape[1]
             advance(1)
 
-    error, mean_square = (sums / n_errors).T
+    error, standard_error, best, chosen = one_standard_error(sums / n_errors, n_errors)
+    curves = (np.append(np.nan, curve * unit * unit) for curve in (error, standard_error))
+    return Validation(next(curves), next(curves), int(sizes[best]), int(sizes[chosen]))
+
+
+def one_standard_error(
+    moments: np.ndarray, n_errors: int
+) -> tuple[np.ndarray, np.ndarray, int, int]:
+    """From the mean loss and mean squared loss of ever larger trees: the error, its standard
+    error, the best tree, and the smallest that is within one standard error of it."""
+    error, mean_square = moments.T
     standard_error = np.sqrt(np.maximum(mean_square - error**2, 0) / n_errors)
     best = np.flatnonzero(error <= error.min() * (1 + TIE))[-1]
     chosen = np.argmax(error <= (error[best] + standard_error[best]) * (1 + TIE))
-    curves = (np.append(np.nan, curve * unit * unit) for curve in (error, standard_error))
-    return Validation(next(curves), next(curves), int(sizes[best]), int(sizes[chosen]))
+    return error, standard_error, int(best), int(chosen)
 
 
 def _held_out(tree: Growth, inputs: np.ndarray, outputs: np.ndarray, unit: float) -> np.ndarray:

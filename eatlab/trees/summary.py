@@ -12,12 +12,12 @@ from eatlab.data.text import counted, number
 from eatlab.trees.node import rule
 
 if TYPE_CHECKING:
-    from eatlab.trees.eat import EAT
+    from eatlab.trees.tree import Tree
 
 _MAX_INDENT = 40
 
 
-def outline(tree: EAT, limit: int | None = None) -> str:
+def outline(tree: Tree, limit: int | None = None) -> str:
     """One line a node, indented by depth."""
     growth, sample = tree.growth_, tree.sample_
     is_inner, stack = growth.is_inner(tree.n_leaves_), [0]
@@ -41,7 +41,7 @@ def outline(tree: EAT, limit: int | None = None) -> str:
 class Summary:
     """The formula, the leaves, each output's share of the error, and every split."""
 
-    def __init__(self, tree: EAT) -> None:
+    def __init__(self, tree: Tree) -> None:
         growth, sample, nodes = tree.growth_, tree.sample_, tree.nodes_
         outputs, inputs = (" + ".join(map(str, t.columns)) for t in (sample.outputs, sample.inputs))
         self.formula = f"{outputs} ~ {inputs}"

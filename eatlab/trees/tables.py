@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from eatlab.data.sample import Sample
 from eatlab.data.table import Table
-from eatlab.trees.candidates import Search
 from eatlab.trees.growth import Growth
+
+if TYPE_CHECKING:
+    from eatlab.trees.tree import Tree
 
 
 def nodes(growth: Growth, sample: Sample, n_leaves: int) -> pd.DataFrame:
@@ -40,13 +42,13 @@ def nodes(growth: Growth, sample: Sample, n_leaves: int) -> pd.DataFrame:
     return pd.DataFrame(columns, pd.RangeIndex(1, len(is_inner) + 1, name="id"))
 
 
-def candidates(growth: Growth, sample: Sample, node: int) -> pd.DataFrame:
-    outputs, labels = sample.outputs.columns, sample.index.to_flat_index()
+def candidates(tree: Tree, node: int) -> pd.DataFrame:
+    growth, sample = tree.growth_, tree.sample_
+    labels, parts = sample.index.to_flat_index(), []
     fields = ["input", "threshold", "error", "error_left", "error_right", "n_left", "chosen"]
-    fields += [f"{prefix}.{name}" for name in outputs for prefix in ("y", "unit", "leaf")]
     if not growth.router.left[node]:
-        return pd.DataFrame(columns=fields)
-    search, parts = Search(growth, sample, node), []
+        return pd.DataFrame(columns=fields + [f"y.{name}" for name in sample.outputs.columns])
+    search = tree.search(node)
     for j in sorted(growth.tried_inputs(node)):
         curve = search.curve(j)
         is_chosen = (curve.threshold == growth.router.threshold[node]) & (
@@ -57,13 +59,16 @@ def candidates(growth: Growth, sample: Sample, node: int) -> pd.DataFrame:
             _shown(sample.inputs, j, curve.threshold),
             *(curve.error, curve.error_left, curve.error_right, curve.n_left, is_chosen),
         ]
-        for level, unit, leaf in zip(curve.level.T, curve.unit.T, curve.leaf.T, strict=True):
-            values += [
-                level,
-                np.where(leaf < 0, labels[unit].to_numpy(object), np.array(None)),
-                pd.arrays.IntegerArray(leaf.astype(np.int64) + 1, leaf < 0),
-            ]
-        parts.append(pd.DataFrame(dict(zip(fields, values, strict=True))))
+        columns = dict(zip(fields, values, strict=True))
+        for r, name in enumerate(sample.outputs.columns):
+            columns[f"y.{name}"] = curve.level[:, r]
+            if curve.unit.shape[1]:
+                unit, leaf = labels[curve.unit[:, r]].to_numpy(object), curve.leaf[:, r]
+                columns[f"unit.{name}"] = np.where(leaf < 0, unit, np.array(None))
+                columns[f"leaf.{name}"] = pd.arrays.IntegerArray(
+                    leaf.astype(np.int64) + 1, leaf < 0
+                )
+        parts.append(pd.DataFrame(columns))
     return pd.concat(parts, ignore_index=True)
 
 

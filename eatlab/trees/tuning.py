@@ -17,7 +17,6 @@ from eatlab.data import sample, settings
 from eatlab.data.sample import Sample
 from eatlab.data.text import quoted, suggestion
 from eatlab.trees.base import TreeFrontier
-from eatlab.trees.eat import EAT
 from eatlab.trees.folds import make_folds, quantile_loss
 
 MAX_COMBINATIONS = 10_000
@@ -63,9 +62,7 @@ def tune(
     settings.choice("by", by, ("rmse", "quantile_loss"))
     combinations, units = _combinations(model, grid), sample.read(X, Y)
     if test is not None:
-        if not isinstance(test, tuple | list) or len(test) != 2:
-            raise ValueError("test must be a pair of tables: test=(X_test, Y_test).")
-        parts = [(units, sample.read(*test, like=units))]
+        parts = [(units, sample.read_pair(test, units))]
     elif len(units) < 2:
         raise ValueError("One unit cannot be both fitted and held out. Pass more, or test=(X, Y).")
     else:
@@ -105,11 +102,8 @@ def _column(values: list[Any]) -> pd.Series:
 def _evaluate(model: Any, parts: list[tuple[Sample, Sample]]) -> dict[str, float]:
     levels, leaves = [], []
     for train, test in parts:
-        model.fit(train.inputs.frame(), train.outputs.frame())
-        # A convex tree has the same boxes, and they predict for any unit.
-        boxes = model.growth_.router.levels if isinstance(model, EAT) else None
-        inputs = test.inputs.values
-        levels.append(boxes(inputs, model.n_leaves_) if boxes else model.levels(inputs))
+        model.fit_units(train)
+        levels.append(model.as_steps().levels(test.inputs.values))
         leaves.append(model.n_leaves_)
     outputs, predicted = np.vstack([test.outputs.values for _, test in parts]), np.vstack(levels)
     return {

@@ -20,7 +20,7 @@ from eatlab.data import files, settings
 from eatlab.plots.growth_scenes import GrowthScenes
 from eatlab.plots.render import render
 from eatlab.plots.scene import Scene, padded
-from eatlab.trees.eat import EAT
+from eatlab.trees.tree import Tree
 from eatlab.widgets.parts import Plot
 from eatlab.widgets.selection import NodeView
 from eatlab.widgets.slicing import SlicedView
@@ -44,7 +44,7 @@ class FrontierAnimation(NodeView, SlicedView):
 
     def __init__(
         self,
-        tree: EAT,
+        tree: Tree,
         *,
         step: int | None = None,
         node_id: int = 1,
@@ -70,23 +70,27 @@ class FrontierAnimation(NodeView, SlicedView):
             for name, label in _OVERLAYS.items()
         }
         self.controls["overlays"] = row_of(*self._toggles.values())
-        self.hide(
-            *["truth"] * (truth is None), *["DEA", "CEAT"] * bool(self.units.inputs.categories)
-        )
+        self.hide(*_OVERLAYS.keys() - self._offered)
         self.plot = self._control("plot", Plot(height=height), self._point, trait="pointer")
         controls = row_of(*menus, self.controls["overlays"], self._unit_finder())
         self._start([self._transport(), controls, sliders, self.plot], hide)
 
+    @property
+    def _offered(self) -> list[str]:
+        names = [
+            name for name in self.tree.overlays if name == "FDH" or not self.units.inputs.categories
+        ]
+        return names + ["truth"] * (self.truth is not None)
+
     @validate("overlays")
     def _known_overlays(self, proposal: dict[str, Any]) -> tuple[str, ...]:
-        known = [name for name in _OVERLAYS if name != "truth" or self.truth is not None]
-        return tuple(dict.fromkeys(settings.choices("overlays", proposal["value"], known)))
+        return tuple(dict.fromkeys(settings.choices("overlays", proposal["value"], self._offered)))
 
     @property
     def frontier(self) -> pd.DataFrame:
         """The corners of the steps along the first input, at the held values."""
         view = self.viewpoint
-        tree = EAT().adopt(self.units, self.growth).at(self.step + 1)
+        tree = self.current.as_steps()
         x, y, _ = tree.section(view.column, view.held, view.output)
         return pd.DataFrame({self.inputs[0]: x, self.output: y})
 

@@ -12,12 +12,14 @@ from traitlets import observe
 
 from eatlab.data.text import counted, number
 from eatlab.plots.viewpoint import unit_names
-from eatlab.trees.eat import EAT
 from eatlab.trees.node import Node
+from eatlab.trees.tree import Tree
 from eatlab.widgets import markup
 from eatlab.widgets.markup import Markup, link, row, table, tag
 from eatlab.widgets.parts import Html
 from eatlab.widgets.selection import NodeView
+from eatlab.widgets.stepper import SplitStepper
+from eatlab.widgets.view import View
 
 _PAGE = 30
 _STATIC_NAMES = 200
@@ -36,7 +38,7 @@ class NodeCard(NodeView):
 
     def __init__(
         self,
-        tree: EAT,
+        tree: Tree,
         *,
         node_id: int = 1,
         step: int | None = None,
@@ -55,6 +57,12 @@ class NodeCard(NodeView):
     @property
     def node(self) -> Node:
         return self.tree.at(max(self.step, self.node_id // 2) + 1).node(self.node_id)
+
+    def meet(self, others: Iterable[View]) -> None:
+        steppers = [view for view in others if isinstance(view, SplitStepper)]
+        if steppers and self.open_split is None:
+            self.open_split = steppers[0].show_split
+            self.redraw()
 
     @observe("node_id")
     def _first_page(self, _: Any) -> None:
@@ -96,12 +104,13 @@ class NodeCard(NodeView):
     def _levels(self, node: Node) -> Markup:
         cells = zip(node.y.index, node.y, node.level_sources, strict=True)
         rows = (row([str(name), level, source]) for name, level, source in cells)
-        return table(["Output", "Frontier level y", "Set by"], rows)
+        return table(["Output", f"{self.tree.words.level} y", "Set by"], rows)
 
     def _bounds(self, node: Node) -> Markup:
         lower, upper = self.growth.lower[node.id - 1], self.growth.upper[node.id - 1]
         least, spans = self.growth.lower[0], np.ptp(self.units.inputs.values, axis=0)
         spans[spans == 0] = 1
+        start, end = self.tree.words.bounds
         rows = (
             row(
                 [
@@ -113,7 +122,7 @@ class NodeCard(NodeView):
             )
             for j, (name, a, b) in enumerate(zip(node.a.index, node.a, node.b, strict=True))
         )
-        return table(["Input", "From a", "Observed range", "Below b"], rows)
+        return table(["Input", start, "Observed range", end], rows)
 
     def _splits(self, node: Node) -> Markup:
         if node.is_leaf:

@@ -31,9 +31,8 @@ class ErrorChart:
         top: float | None = None,
     ) -> None:
         top = float(curve.fillna(0).max()) if top is None else top
-        last, is_long = int(curve.index[-1]), len(curve) > _LOG_FROM
-        spaced = np.geomspace(1, last, _MAX_SIZES).round() if last > _MAX_SIZES else curve.index
-        self.sizes = np.unique(np.concatenate([spaced, kept]).astype(int))
+        last, self._kept = int(curve.index[-1]), kept
+        is_long = last > _LOG_FROM
         x_scale = (
             bq.LogScale(min=0.9, max=1.1 * last)
             if is_long
@@ -93,7 +92,10 @@ class ErrorChart:
         self.figure.marks = [*self.figure.marks, self.dots]
 
     def _points(self, curve: pd.Series) -> tuple[np.ndarray, np.ndarray]:
-        shown = curve[self.sizes].dropna()
+        shown = curve.dropna()
+        if len(shown) > _MAX_SIZES:
+            spaced = np.geomspace(1, len(shown), _MAX_SIZES).round().astype(int) - 1
+            shown = shown[shown.index.isin([*shown.index[spaced], *self._kept])]
         # bqplot would cut integers to 32 bits.
         return shown.index.to_numpy(float), shown.to_numpy(float) / self._unit
 

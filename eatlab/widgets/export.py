@@ -51,7 +51,7 @@ def write_explorer(source: TreeExplorer, path: str | os.PathLike[str], last: int
         for kind, names in _SCRIPTS.items()
     )
     units = source.units
-    title = f"Frontier tree: {', '.join(map(str, units.outputs.columns))}"
+    title = f"{source.tree.label}: {', '.join(map(str, units.outputs.columns))}"
     fields = {
         "title": escape(title),
         "style": static("style.css"),

@@ -17,8 +17,8 @@ from eatlab.data import settings
 from eatlab.data.text import number
 from eatlab.plots.graphs import default_depth, input_colors, node_lines, shortened
 from eatlab.plots.split_scenes import thumbnail
-from eatlab.trees.eat import EAT
 from eatlab.trees.graph import folded_graph
+from eatlab.trees.tree import Tree
 from eatlab.widgets.parts import Graph
 from eatlab.widgets.selection import NodeView
 from eatlab.widgets.view import checkbox, menu, row_of
@@ -39,7 +39,7 @@ class TreeGraph(NodeView):
 
     def __init__(
         self,
-        tree: EAT,
+        tree: Tree,
         *,
         node_id: int = 1,
         step: int | None = None,
@@ -95,7 +95,7 @@ class TreeGraph(NodeView):
         unfolded |= {k + 1: True for k in self.growth.path(self.node_id - 1)[:-1]}
         key = (n_leaves, depth, unfolded)
         if key != self._layout[0]:
-            self._layout = key, folded_graph(self.growth, self.units, *key)
+            self._layout = key, folded_graph(self.tree, *key)
         return self._layout[1]
 
     def _draw(self) -> None:
@@ -117,7 +117,7 @@ class TreeGraph(NodeView):
                     "share": node["n"] / len(self.units),
                     "lines": node_lines(node),
                     "rule": shortened(rule),
-                    "title": _title(node, is_inner),
+                    "title": _title(node, is_inner, self.tree.words.level),
                     "input": shortened(node["input"]) or " " if is_inner else "",
                     "color": self._colors.get(node["input"]),
                     "isGhost": key > last,
@@ -127,8 +127,12 @@ class TreeGraph(NodeView):
                 }
             )
         legend = [(str(name), color) for name, color in self._colors.items() if name in used]
+        legend.append(("leaf", ""))
+        caption = (
+            f"n: units · R: error · y: {self.tree.words.level.lower()} · bold: the input split"
+        )
         with self.canvas.hold_sync():
-            self.canvas.graph = json.dumps({"nodes": nodes, "legend": legend})
+            self.canvas.graph = json.dumps({"nodes": nodes, "legend": legend, "caption": caption})
             self.canvas.node_id = self.node_id
         self.controls["depth"].value = self._layout[0][1] or "all"
         self.controls["data"].value = self.shows_data
@@ -138,10 +142,10 @@ class TreeGraph(NodeView):
         plots.tree(self.current, depth=self.depth, ax=figure.add_subplot())
 
 
-def _title(node: dict[str, Any], is_inner: bool) -> str:
+def _title(node: dict[str, Any], is_inner: bool, level_name: str) -> str:
     levels = ", ".join(f"{name} {number(level)}" for name, level in node["y"].items())
     split = f"Splits {node['input']} at {number(node['threshold'], 7)}" if is_inner else "A leaf"
     return (
         f"Node {node['id']}\nUnits (n): {node['n']:,}\nError (R): {number(node['error'])}\n"
-        f"Frontier level (y): {levels}\n{split}"
+        f"{level_name} (y): {levels}\n{split}"
     )

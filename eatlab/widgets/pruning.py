@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from eatlab import plots
 from eatlab.data.text import counted, number
 from eatlab.plots import palette
-from eatlab.trees.eat import EAT
+from eatlab.trees.tree import Tree
 from eatlab.widgets import markup
 from eatlab.widgets.error_chart import ErrorChart, key
 from eatlab.widgets.parts import Html
@@ -26,19 +26,19 @@ class PruningPath(TreeView):
     state = ("step",)
 
     def __init__(
-        self, tree: EAT, *, step: int | None = None, height: int = 340, hide: Iterable[str] = ()
+        self, tree: Tree, *, step: int | None = None, height: int = 340, hide: Iterable[str] = ()
     ) -> None:
         super().__init__(tree, step)
         self.path, validation = tree.pruning_, tree.validation_
         pick = self._handler(lambda size: setattr(self, "n_leaves", size))
-        labels, training = ("Leaves", "Mean squared error"), self.path["training_error"]
+        labels, training = ("Leaves", tree.words.error), self.path["training_error"]
         if validation is None:
             self.chart = ErrorChart(training, labels, pick, height)
             entries = [("●", palette.TREE, "Training error")]
         else:
             error, spread = self.path["cv_error"], self.path["standard_error"]
             best, chosen = validation.best, validation.chosen
-            top = max((error + spread).max(), training[2])
+            top = max((error + spread).max(), training.iloc[:2].min())
             self.chart = ErrorChart(error, labels, pick, height, (best, chosen), top)
             self.chart.band(error - spread, error + spread)
             self.chart.line(training, palette.GREY, "dashed")
@@ -70,23 +70,19 @@ class PruningPath(TreeView):
 
     @property
     def sentence(self) -> str:
-        validation, row = self.tree.validation_, self.path.loc[self.n_leaves]
+        validation, row = self.tree.validation_, self.path.reindex([self.n_leaves]).iloc[0]
         size = counted(self.n_leaves, "leaf", "leaves")
-        start = f"With {size}, the training error is {number(row['training_error'], 4)}"
+        start = f"With {size}, the training error is {number(self._errors[self.step], 4)}"
         if validation is None:
-            why = (
-                "it has one leaf"
-                if not self.n_steps
-                else "it was fitted with cv=None, max_leaves or max_depth"
-            )
+            why = "it has one leaf" if not self.n_steps else "it was not pruned by cv="
             return f"{start}. This tree has no cross-validated curve, because {why}."
         rule = (
-            f"Pruning keeps {validation.chosen:,} leaves: the smallest tree whose cross-validated "
+            f"Pruning keeps {counted(validation.chosen, 'leaf', 'leaves')}: the smallest tree whose cross-validated "
             "error is within one standard error of the least."
         )
-        if self.n_leaves == 1:
-            return f"{start}. The root alone is not a candidate. {rule}"
-        alpha = f" (α = {number(row['alpha'], 3)})" if self.tree.growth == "depth-first" else ""
+        if pd.isna(row["cv_error"]):
+            return f"{start}. This size was not a candidate. {rule}"
+        alpha = "" if self.tree.is_best_first else f" (α = {number(row['alpha'], 3)})"
         return f"{start}, and on held-out units it is {number(row['cv_error'], 4)}{alpha}. {rule}"
 
     def _draw(self) -> None:

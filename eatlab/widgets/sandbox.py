@@ -24,8 +24,8 @@ from eatlab.plots import palette
 from eatlab.plots.render import render
 from eatlab.plots.scene import Axis, Mark, Scene, padded
 from eatlab.plots.viewpoint import Viewpoint
+from eatlab.trees.cart import CART
 from eatlab.trees.eat import EAT
-from eatlab.trees.mean import mean_section
 from eatlab.widgets import markup
 from eatlab.widgets.parts import Html, Plot, Slider
 from eatlab.widgets.view import View, checkbox, menu, row_of
@@ -235,7 +235,11 @@ class Sandbox(View):
         fits = {
             "FDH": lambda: FDH().fit(X, Y).section(*plane),
             "DEA": lambda: DEA().fit(X, Y).section(*plane),
-            "CART": lambda: mean_section(view.x, view.y, tree.n_leaves_),
+            "CART": lambda: (
+                CART(min_samples_leaf=2, max_leaf_nodes=max(tree.n_leaves_, 2))
+                .fit(X, Y)
+                .section(*plane)
+            ),
             "EAT": lambda: tree.section(*plane),
         }
         self._sections = {name: fit() for name, fit in fits.items() if name in self.models}

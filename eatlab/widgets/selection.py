@@ -13,7 +13,7 @@ from eatlab.data import settings
 from eatlab.data.sample import Sample
 from eatlab.data.text import counted, number, suggestion
 from eatlab.plots.viewpoint import unit_names
-from eatlab.trees.eat import EAT
+from eatlab.trees.tree import Tree
 from eatlab.widgets.parts import Slider
 from eatlab.widgets.view import View
 
@@ -84,10 +84,10 @@ class TreeView(UnitView):
 
     step = traitlets.Any(0)
 
-    def __init__(self, tree: EAT, step: int | None) -> None:
-        if not isinstance(tree, EAT):
+    def __init__(self, tree: Tree, step: int | None) -> None:
+        if not isinstance(tree, Tree):
             raise ValueError(
-                f"{type(self).__name__} shows one tree: pass EAT().fit(X, Y), or forest.tree(k)."
+                f"{type(self).__name__} shows one tree: pass a fitted EAT or CART, or forest.tree(k)."
             )
         units = tree.fitted_units()
         super().__init__(units)
@@ -101,7 +101,7 @@ class TreeView(UnitView):
         return settings.whole_number("step", proposal["value"], 0, self.n_steps)
 
     @property
-    def current(self) -> EAT:
+    def current(self) -> Tree:
         """The tree as it stands at this step."""
         return self.tree.at(self.step + 1)
 
@@ -129,7 +129,7 @@ class NodeView(TreeView):
 
     node_id = traitlets.Any(1)
 
-    def __init__(self, tree: EAT, step: int | None, node_id: int) -> None:
+    def __init__(self, tree: Tree, step: int | None, node_id: int) -> None:
         super().__init__(tree, step)
         self.node_id = node_id
 

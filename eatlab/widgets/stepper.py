@@ -18,9 +18,9 @@ from eatlab.plots.scene import Mark, Scene
 from eatlab.plots.split_scenes import SplitScenes
 from eatlab.plots.viewpoint import Viewpoint
 from eatlab.trees import explanation
-from eatlab.trees.candidates import Curve, Search
-from eatlab.trees.eat import EAT
+from eatlab.trees.candidates import Curve
 from eatlab.trees.kernel import TIE
+from eatlab.trees.tree import Tree
 from eatlab.widgets import markup
 from eatlab.widgets.parts import Html, Plot, Slider
 from eatlab.widgets.selection import TreeView
@@ -40,7 +40,7 @@ class SplitStepper(TreeView):
     threshold = traitlets.Any()
     output = traitlets.Any()
 
-    def __init__(self, tree: EAT, *, step: int | None = None, hide: Iterable[str] = ()) -> None:
+    def __init__(self, tree: Tree, *, step: int | None = None, hide: Iterable[str] = ()) -> None:
         self._curves: dict[int, Curve] = {}
         self._views: dict[tuple[int, int], Viewpoint] = {}
         self._scenes: SplitScenes | None = None
@@ -125,7 +125,7 @@ class SplitStepper(TreeView):
     @observe("step")
     def _choose_winner(self, _: Any) -> None:
         self._curves = {}
-        self._search = Search(self.growth, self.units, self.node_id - 1) if self.step else None
+        self._search = self.tree.search(self.node_id - 1) if self.step else None
         with self.paused():
             self.input = self.units.inputs.columns[self.growth.router.input[self.node_id - 1]]
             self._choose_best_threshold(None)
@@ -184,7 +184,12 @@ class SplitStepper(TreeView):
         if not self.step:
             top = self.growth.router.level[0, self._output]
             level = Mark(
-                "line", view.x_axis[1:3], [top] * 2, color=palette.TREE, width=3, label="Frontier"
+                "line",
+                view.x_axis[1:3],
+                [top] * 2,
+                color=palette.TREE,
+                width=3,
+                label=self.tree.words.level,
             )
             self.scatter.show(
                 Scene(view.x_axis, view.y_axis, [view.dots(view.rows, named=True), level])
@@ -229,7 +234,7 @@ class SplitStepper(TreeView):
                 markup.tag("b", "no split does better."),
                 " Drag the line to try others.",
             )
-        level = explanation.explain_level(self.tree, curve, cut, self._output)
+        level = self.tree.explain_levels(curve, cut, self._output)
         return markup.tag(
             "p", *parts, markup.tag("b", f"{excess} more than the best."), f" Here {level}."
         )

@@ -14,7 +14,7 @@ from traitlets import observe
 from eatlab import plots
 from eatlab.data import settings
 from eatlab.plots.render import render
-from eatlab.trees.eat import EAT
+from eatlab.trees.tree import Tree
 from eatlab.widgets.animation import FrontierAnimation
 from eatlab.widgets.card import NodeCard
 from eatlab.widgets.graph import TreeGraph
@@ -38,7 +38,7 @@ class TreeExplorer(NodeView):
 
     def __init__(
         self,
-        tree: EAT,
+        tree: Tree,
         *,
         step: int | None = None,
         tab: str = "frontier",
@@ -64,7 +64,9 @@ class TreeExplorer(NodeView):
         link(self, self.graph, self.card, self.animation, self.stepper, self.pruning)
         self.card.redraw()
 
-        self.tabs = Tabs(Frontier=self.animation, Split=self.stepper, Pruning=self.pruning)
+        self.tabs = Tabs(
+            **{tree.words.picture: self.animation}, Split=self.stepper, Pruning=self.pruning
+        )
         self.tab = tab
         self.controls |= {"graph": self.graph, "card": self.card, "tabs": self.tabs}
         for view in (self.graph, self.animation, self.stepper):
@@ -81,11 +83,11 @@ class TreeExplorer(NodeView):
     @property
     def tab(self) -> str:
         """The tab on show: "frontier", "split" or "pruning"."""
-        return self.tabs.shown.lower()
+        return _TABS[list(self.tabs.panels).index(self.tabs.shown)]
 
     @tab.setter
     def tab(self, name: str) -> None:
-        self.tabs.shown = settings.choice("tab", name, _TABS).capitalize()
+        self.tabs.shown = list(self.tabs.panels)[_TABS.index(settings.choice("tab", name, _TABS))]
 
     @observe("step")
     def _select_the_split_node(self, _: Any) -> None:

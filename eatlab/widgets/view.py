@@ -128,6 +128,9 @@ class View(ipw.VBox):
         self.controls[name] = control
         return control
 
+    def meet(self, others: Iterable[View]) -> None:
+        """Called by `link`, for a view that makes use of its neighbours."""
+
     def hide(self, *names: str) -> None:
         """Hide controls or panels by name. `controls` lists the names."""
         for name in names:
@@ -238,10 +241,8 @@ def link(*views: View) -> None:
         finally:
             spreading.remove(name)
 
-    steppers = [view for view in views if hasattr(view, "show_split")]
-    for card in (view for view in views if steppers and getattr(view, "open_split", True) is None):
-        card.open_split = steppers[0].show_split
-        card.redraw()
+    for view in views:
+        view.meet(views)
     for name in SHARED_TRAITS:
         holders = [view for view in views if view.has_trait(name)]
         for view in holders:
