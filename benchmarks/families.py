@@ -27,7 +27,8 @@ frame = pd.DataFrame(np.random.default_rng(0).normal(size=(1_000_000, 4)))
 el.oriented_outliers(frame, dict.fromkeys(frame, "both")).strength
 """
     print(
-        f"Peak memory at 1,000,000 × 4, with strengths: {float(in_new_process(code + PRINT_PEAK_MB)[1]):.0f} MB"
+        "Peak memory at 1,000,000 × 4, with strengths: "
+        f"{float(in_new_process(code + PRINT_PEAK_MB)[1]):.0f} MB"
     )
 
 

@@ -23,6 +23,8 @@ _MODELS = {
     "boost": "EATBoost",
     "fdh": "FDH",
     "dea": "DEA",
+    "order-m": "OrderM",
+    "order-alpha": "OrderAlpha",
 }
 _READING = ("sheet", "header", "label", "decimal", "sep", "encoding", "totals")
 
@@ -45,6 +47,7 @@ def _score_parser() -> argparse.ArgumentParser:
     add("--inputs", type=_names, metavar="A,B", help="default: the columns marked (I)")
     add("--outputs", type=_names, metavar="C,D", help="default: the columns marked (O)")
     add("--bads", type=_names, metavar="E", help="undesirable outputs, for fdh and dea")
+    add("--environment", type=_names, metavar="F,G", help="circumstances, for all but the trees")
     add("--model", choices=_MODELS, type=str.lower, default="eat", help="default: eat")
     add(
         "--rts",
@@ -52,6 +55,8 @@ def _score_parser() -> argparse.ArgumentParser:
         type=str.lower,
         help="for fdh and dea; default: vrs",
     )
+    add("--m", type=int, help="for order-m; default: 25")
+    add("--alpha", type=float, help="for order-alpha; default: 0.95")
     add("--measure", help="default: radial_output, or directional with bads")
     add("--direction", choices=("mean", "ones"), help="for the directional measure")
     add(
@@ -127,6 +132,27 @@ def _tell(message: Any) -> None:
     print(f"eatlab: {text.replace(' See attrs[' + repr('dropped') + '].', '')}", file=sys.stderr)
 
 
+def _model(options: argparse.Namespace) -> Any:
+    model = getattr(el, _MODELS[options.model])()
+    given = {
+        "rts": None if options.rts == "vrs" else options.rts,
+        "m": options.m,
+        "alpha": options.alpha,
+    }
+    given = {name: value for name, value in given.items() if value is not None}
+    # A model takes an environment if it has a bandwidth.
+    needs = {f"--{name}": name for name in given} | (
+        {"--environment": "bandwidth"} if options.environment else {}
+    )
+    for flag, name in needs.items():
+        if name not in model.get_params():
+            takers = [
+                key for key, kind in _MODELS.items() if name in getattr(el, kind)().get_params()
+            ]
+            raise ValueError(f"{flag} needs --model {' or '.join(takers)}, not {options.model}.")
+    return model.set_params(**given)
+
+
 def _score(options: argparse.Namespace) -> None:
     from eatlab.data.text import listed, suggestion
 
@@ -137,8 +163,7 @@ def _score(options: argparse.Namespace) -> None:
         if target.exists() and source.exists() and target.samefile(source):
             raise ValueError(f"{options.output!r} is the input file. Give the output another name.")
         format_of(target)
-    if options.model not in ("fdh", "dea") and (options.rts not in (None, "vrs") or options.bads):
-        raise ValueError(f"--rts and --bads need --model fdh or dea, not {options.model}.")
+    model = _model(options)
 
     reading = {name: getattr(options, name) for name in _READING}
     reading["label"] = False if options.label == [] else options.label
@@ -146,8 +171,9 @@ def _score(options: argparse.Namespace) -> None:
     roles = {
         role: getattr(options, role) or frame.attrs[role] for role in ("inputs", "outputs", "bads")
     }
+    roles["environment"] = options.environment or []
     for role, names in roles.items():
-        if not names and role != "bads":
+        if not names and role in ("inputs", "outputs"):
             raise ValueError(
                 f"Name the {role} with --{role}. The columns are {listed(frame.columns, 30)}."
             )
@@ -157,7 +183,7 @@ def _score(options: argparse.Namespace) -> None:
                     f"Column {name!r} names the units. To use it as data, add label=False."
                 )
             raise ValueError(f"There is no column {name!r}. {suggestion(name, frame.columns)}")
-    if roles["bads"] and options.model not in ("fdh", "dea"):
+    if roles["bads"] and not model.takes_bads:
         raise ValueError(f"The bads {listed(roles['bads'])} need --model fdh or dea.")
     if options.drop_incomplete:
         before, frame = (
@@ -167,13 +193,9 @@ def _score(options: argparse.Namespace) -> None:
         for unit in (unit for unit in frame.attrs["dropped"] if unit not in before):
             _tell(f"Dropped {unit!r}: {frame.attrs['dropped'][unit]}.")
 
-    is_observed = options.model in ("fdh", "dea")
-    model = getattr(el, _MODELS[options.model])(
-        **{"rts": options.rts or "vrs"} if is_observed else {}
-    )
-    bads = {"bads": frame[roles["bads"]]} if roles["bads"] else {}
-    model.fit(frame[roles["inputs"]], frame[roles["outputs"]], **bads)
-    measure = options.measure or ("directional" if bads else "radial_output")
+    extras = {role: frame[roles[role]] for role in ("bads", "environment") if roles[role]}
+    model.fit(frame[roles["inputs"]], frame[roles["outputs"]], **extras)
+    measure = options.measure or ("directional" if roles["bads"] else "radial_output")
     scores = model.efficiency(measure=measure, direction=options.direction)
     if options.output:
         print(f"Wrote {el.export(scores, options.output)}")

@@ -31,7 +31,7 @@ def ames():
 
 def test_sine():
     x = np.linspace(0, 2 * np.pi, 500)
-    y = np.sin(x) + np.random.RandomState(1112).normal(0, 0.5, 500)  # noqa: NPY002
+    y = np.sin(x) + np.random.RandomState(1112).normal(0, 0.5, 500)
     stump = el.CART(max_depth=1, min_samples_leaf=5).fit(x, y)
     assert stump.nodes_["n"].tolist() == [500, 254, 246] and stump.node(2).rule.startswith(
         "x1 ≤ 3.19"

@@ -15,6 +15,7 @@ import eatlab as el
 from tests.sources import REFERENCE
 
 SAVED = sorted((REFERENCE.parent / "saved").glob("v*/*.eatlab"))
+KEPT = REFERENCE.parent / "saved/v1/families"
 MODELS = [
     el.EAT(cv=KFold(3)),
     el.CEAT(max_leaves=4),
@@ -136,3 +137,45 @@ def test_an_interrupted_save_leaves_the_old_file(saved, monkeypatch):
         el.save(el.FDH().fit([1], [1]), saved)
     assert saved.read_bytes() == before
     assert list(saved.parent.iterdir()) == [saved]
+
+
+def later_models():
+    """Each model beyond the plain frontiers, with a function of it that gives numbers."""
+    data, iris = el.datasets.load("schools"), el.datasets.load("iris")
+    X, Y, frame = data.X.iloc[:24, :2], data.Y.iloc[:24, :1], data.frame[:24]
+    Z = pd.DataFrame({"visits": frame["parent_visits"], "group": list("ab") * 12})
+    wide, grid = el.Interval.around(X, 0.05), {"C": [1], "gamma": [0.1, 0.3]}
+    partial = el.OrderM(5, {"visits": 40, "group": 0.5}).fit(X, Y, environment=Z)
+    intervals = el.IntervalDEA("vrs").fit(wide, Y, bads=frame["teachers"])
+    network = el.NetworkDEA.two_stage("teachers", ["reading"], "maths", priority=["stage 2"])
+
+    def score(model):
+        return model.efficiency().score
+
+    return {
+        "OrderM-conditional": (partial, score),
+        "OrderM-given": (partial.given({"visits": 9, "group": "a"}), score),
+        "OrderAlpha": (el.OrderAlpha(0.8).fit(X, Y), score),
+        "DEA-conditional": (el.DEA(bandwidth=[np.inf, 0]).fit(X, Y, environment=Z), score),
+        "CART": (el.CART(cv=3).fit(X, Y), lambda model: model.at(4).candidates(2)["error"]),
+        "CART-classes": (
+            el.CART("entropy", 2).fit(iris.X, iris.Y),
+            lambda model: model.predict_proba(iris.X[::20]),
+        ),
+        "IntervalDEA": (intervals, lambda model: model.efficiency().lower),
+        "EfficiencySVR": (
+            el.EfficiencySVR(grid=grid).fit(wide, Y, intervals.efficiency().upper),
+            lambda model: model.predict(X, Y),
+        ),
+        "NetworkDEA": (network.fit(frame), lambda model: model.efficiency().processes),
+    }
+
+
+def test_the_other_models_come_back_whole_and_stay_readable(tmp_path):
+    expected = json.loads((KEPT / "expected.json").read_text())
+    for name, (model, numbers) in later_models().items():
+        loaded = el.load(el.save(model, tmp_path / "model"))
+        assert type(loaded) is type(model) and numbers(loaded).equals(numbers(model)), name
+        assert_allclose(numbers(el.load(KEPT / f"{name}.eatlab")), expected[name], atol=1e-9)
+        if name == "CART-classes":
+            assert loaded.Y_.equals(model.Y_) and loaded.estimator_.get_n_leaves() == 3

@@ -131,6 +131,7 @@ def networks(scale):
             )
         exact, error, false = np.mean(rows, axis=0)
         print(
-            f"{title}, c = {strength}: exact in {exact * len(rows):.0f} of {len(rows)}, error {error:.2f}, {false:.1f} false edges",
+            f"{title}, c = {strength}: exact in {exact * len(rows):.0f} of {len(rows)}, "
+            f"error {error:.2f}, {false:.1f} false edges",
             flush=True,
         )

@@ -37,7 +37,7 @@ class Model(BaseEstimator):
         return self.fitted_units().outputs.frame()
 
     def predict(self, X: Any) -> pd.DataFrame:
-        """The model's outputs for each row of inputs. A frontier gives the most that is possible."""
+        """The outputs for each row of inputs. A frontier gives the most that is possible."""
         fitted = self.fitted_units()
         inputs = table.read(X, "X", like=fitted.inputs)
         return pd.DataFrame(self.levels(inputs.values), inputs.index, fitted.outputs.columns)

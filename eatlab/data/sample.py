@@ -61,20 +61,8 @@ class Sample:
             self.inputs.take(rows), self.outputs.take(rows), self.bads.take(rows), environment
         )
 
-    def positions(self, unit: Hashable) -> np.ndarray:
-        """The rows that carry this label."""
-        if not isinstance(unit, Hashable) or unit not in self.index:
-            raise ValueError(f"There is no unit {quoted(unit)}. {suggestion(unit, self.index)}")
-        return np.atleast_1d(np.arange(len(self))[self.index.get_loc(unit)])
-
     def position(self, unit: Hashable) -> int:
-        """The row of the one unit with this label."""
-        rows = self.positions(unit)
-        if len(rows) > 1:
-            raise ValueError(
-                f"{len(rows)} rows carry the label {quoted(unit)}. Give each unit its own label."
-            )
-        return int(rows[0])
+        return position_in(self.index, unit)
 
     def canonical_order(self) -> np.ndarray:
         """Rows sorted by their values, so that the user's row order changes no result."""
@@ -84,6 +72,23 @@ class Sample:
             return order
         others = [] if self.environment is None else [self.environment.values]
         return np.lexsort(np.hstack([self.stacked(), *others]).T[::-1])
+
+
+def positions_in(index: pd.Index, label: Hashable, what: str = "unit") -> np.ndarray:
+    """The rows that carry this label."""
+    if not isinstance(label, Hashable) or label not in index:
+        raise ValueError(f"There is no {what} {quoted(label)}. {suggestion(label, index.unique())}")
+    return np.atleast_1d(np.arange(len(index))[index.get_loc(label)])
+
+
+def position_in(index: pd.Index, label: Hashable, what: str = "unit") -> int:
+    """The one row with this label."""
+    rows = positions_in(index, label, what)
+    if len(rows) > 1:
+        raise ValueError(
+            f"{len(rows)} rows carry the label {quoted(label)}. Give each {what} its own label."
+        )
+    return int(rows[0])
 
 
 def read(
@@ -118,7 +123,7 @@ def read(
 def read_pair(test: Any, like: Sample) -> Sample:
     if not isinstance(test, tuple | list) or len(test) != 2:
         raise ValueError("test must be a pair of tables: test=(X_test, Y_test).")
-    return read(*test, like=like)
+    return read(test[0], test[1], like=like)
 
 
 def are_given(X: Any, Y: Any, *others: Any) -> bool:

@@ -35,6 +35,19 @@ def quoted(name: Any) -> str:
     return repr(name.item() if isinstance(name, np.generic) else name)
 
 
+def names_of(index: Any, rows: Any = slice(None)) -> list[str]:
+    """The labels at these rows of an index, as they are written on a figure."""
+    labels = index[rows if isinstance(rows, slice) else np.asarray(rows, int)].tolist()
+    return [
+        " ".join(map(str, label)) if isinstance(label, tuple) else str(label) for label in labels
+    ]
+
+
+def as_subject(name: str) -> str:
+    """A unit's name at the start of a sentence, where a bare number would not do."""
+    return name if name[:1].isalpha() else f"Unit {name}"
+
+
 def listed(names: Iterable[Any], limit: int = 8) -> str:
     """The first few labels, and a count of the rest."""
     names = list(names)

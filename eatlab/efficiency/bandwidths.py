@@ -32,7 +32,7 @@ def choose(
     With `separates`, every categorical column gets 0.
     """
     if not isinstance(value, str):
-        return _given(name, value, environment, separates)
+        return checked(name, value, environment, separates)
     if value != "cv":
         raise ValueError(f"{name} must be 'cv' or numbers, not {quoted(value)}.")
     if len(environment) > MAX_CROSS_VALIDATED:
@@ -43,7 +43,7 @@ def choose(
     return _search([_grid(environment, k, separates) for k in range(environment.width)], loss())
 
 
-def _given(name: str, value: Any, environment: Table, separates: bool) -> np.ndarray:
+def checked(name: str, value: Any, environment: Table, separates: bool = False) -> np.ndarray:
     columns = environment.columns
     if isinstance(value, Mapping | pd.Series):
         by_position = {environment.position(key): item for key, item in value.items()}

@@ -19,7 +19,7 @@ Array: TypeAlias = np.ndarray
 
 @kernel
 def reaches(columns: Array, origin: Array, step: Array, lengths: Array) -> None:
-    """For each unit and each point, stored by column: the largest t with point + t·step ≤ origin."""
+    """For each unit and point (stored by column): the largest t with point + t·step ≤ origin."""
     for i in range(len(origin)):
         row = lengths[i]
         row[:] = math.inf

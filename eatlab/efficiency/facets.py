@@ -14,6 +14,7 @@ from scipy.spatial import ConvexHull, QhullError
 from eatlab._runtime import kernel
 
 _NOISE = 1e-11
+_MARGIN = 1e-9
 
 
 def is_affordable(n_points: int, n_columns: int, n_questions: int) -> bool:
@@ -57,16 +58,17 @@ def longest_steps(
     """The largest t with origin − t·step inside all planes, and −∞ if there is none."""
     d = origin.shape[1]
     for i in range(len(origin)):
-        best = math.inf
+        best, bound = math.inf, math.inf
         for j in range(len(planes)):
             room, rate = planes[j, d], 0.0
             for k in range(d):
                 room += planes[j, k] * origin[i, k]
                 rate += planes[j, k] * step[i, k]
+            # The margin keeps a plane whose room and rate are both rounding errors from winning.
             if rate > 0:
-                if room < best * rate:
-                    best = room / rate
-            elif room < -_NOISE:
+                if room + _MARGIN < bound * rate:
+                    best, bound = room / rate, (room + _MARGIN) / rate
+            elif room < -_MARGIN:
                 best = -math.inf
                 break
         lengths[i] = best

@@ -147,7 +147,7 @@ class Restricted:
         """Give these lanes their next units."""
         data, highs = self.data, self.highs
         self.units[lanes] = units
-        lane, candidate, last_used = self.working
+        lane, _, last_used = self.working
         if len(lane) > self.capacity * self.n_lanes:
             # Only between units, or a lane could drop and add the same column for ever.
             is_stale = last_used < np.sort(last_used)[-self.capacity * self.n_lanes * 3 // 4]

@@ -196,7 +196,7 @@ class Scores:
                 "cannot show, since it needs a bound on λ. Use rts='vrs' or 'nirs', or DEA."
             )
         kept = np.arange(len(technology.points))[slice(None) if points is None else points]
-        kept = kept[~evaluation.barred.mask(row, kept)[0]]
+        kept = self.allowed(int(row[0]), kept)
         if not len(kept):
             raise ValueError("No reference point is left to compare with. Fit more units.")
         technology = technology.take(kept)
@@ -224,10 +224,9 @@ class Scores:
         used = (evaluation.first.weights + evaluation.last.weights).tocoo().col
         return np.unique(used[used < n * (1 + evaluation.technology.has_idle_shares)] % n)
 
-    @property
-    def left_out(self) -> np.ndarray | None:
-        """For super-efficiency: the position of each unit's own reference point, or −1."""
-        return self._evaluation.barred.own if isinstance(self._evaluation, Evaluation) else None
+    def allowed(self, row: int, points: np.ndarray) -> np.ndarray:
+        """Those of these reference points that the unit in this row may be compared with."""
+        return points[~self._on_points("peers").barred.mask(np.array([row]), points)[0]]
 
     def take(self, rows: Any) -> Scores:
         """The scores at these row positions. Their targets and peers cost only their own share."""

@@ -32,7 +32,7 @@ class Units:
         """Points in a technology's columns, for a measure that needs no options."""
         scale, none_fixed = column_scale(technology.points), np.zeros(technology.n_inputs, bool)
         units = cls(data, data, data, data, scale, scale, none_fixed, technology.n_outputs)
-        return replace(units, **fields)  # type: ignore[arg-type]
+        return replace(units, **fields)
 
     def __len__(self) -> int:
         return len(self.data)

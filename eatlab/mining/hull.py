@@ -95,8 +95,9 @@ class Hull:
         return np.where(strengths > ZERO, strengths, 0.0)
 
     def _independent(self) -> tuple[list[int], list[int]]:
-        """The columns, less two-sided ones that follow from earlier ones; and rows that span them."""
-        columns, rows, residuals = list(range(self.n_one_sided)), [0], {}
+        """The columns, less two-sided ones that follow from others; and rows that span them."""
+        columns, rows = list(range(self.n_one_sided)), [0]
+        residuals: dict[int, np.ndarray] = {}
         for column in range(self.n_one_sided, self.points.shape[1]):
             # Gaussian elimination, which pivots on the record farthest from the span so far.
             residual = self.points[:, column] - self.points[0, column]

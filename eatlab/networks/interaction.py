@@ -112,14 +112,16 @@ def _directions(given: Table) -> np.ndarray:
         raise ValueError(f"frame's index has {index.nlevels} levels. Index it by (period, unit).")
     if index.has_duplicates:
         raise ValueError(
-            f"frame repeats the (period, unit) {listed(index[index.duplicated()])}. Drop the copies."
+            f"frame repeats the (period, unit) {listed(index[index.duplicated()])}. "
+            "Drop the copies."
         )
     (period, periods), (unit, units) = (
         pd.factorize(index.get_level_values(k), use_na_sentinel=False) for k in (0, 1)
     )
     if len(units) < 2:
         raise ValueError(
-            f"frame has only the unit {listed(units)}, and needs 2. For one unit, index it by period alone."
+            f"frame has only the unit {listed(units)}, and needs 2. For one unit, "
+            "index it by period alone."
         )
     for short in np.flatnonzero(np.bincount(period) < len(units))[:1]:
         absent = units.delete(unit[period == short])

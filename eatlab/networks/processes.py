@@ -68,7 +68,8 @@ class Processes:
             )
         for column in (goods or {}).keys() - set(columns):
             raise ValueError(
-                f"goods names {quoted(column)}, which the graph does not use. {suggestion(column, columns)}"
+                f"goods names {quoted(column)}, which the graph does not use. "
+                f"{suggestion(column, columns)}"
             )
         good_of = {column: (goods or {}).get(column, column) for column in columns}
         distinct = list(dict.fromkeys(good_of.values()))
@@ -82,7 +83,8 @@ class Processes:
                 name for name, matrix in zip(names, side, strict=False) if not matrix.any()
             ):
                 raise ValueError(
-                    f"The process {quoted(name)} has no {key}. Give it {key}s=, or an edge with flows=."
+                    f"The process {quoted(name)} has no {key}. Give it {key}s=, "
+                    "or an edge with flows=."
                 )
         order = list(nx.lexicographical_topological_sort(graph, names.index))
         # What the outside gives is what the system takes.

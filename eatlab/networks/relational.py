@@ -198,7 +198,10 @@ class NetworkScores:
 
     @property
     def sentence(self) -> str:
-        text = f"Network DEA ({self.model.rts_}), {counted(len(self.units), 'unit')}: the mean input score is {number(self.score.mean(), 3)}."
+        text = (
+            f"Network DEA ({self.model.rts_}), {counted(len(self.units), 'unit')}: "
+            f"the mean input score is {number(self.score.mean(), 3)}."
+        )
         if (
             self.model.rts_ == "crs"
             and len(self.order) > 1

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Interval:
-    """A table whose every cell lies between `lower` and `upper`, two tables with the same labels."""
+    """A table whose cells lie between `lower` and `upper`, two tables with the same labels."""
 
     lower: Any
     upper: Any
@@ -65,7 +65,8 @@ class Interval:
         for row, column in np.argwhere(lower.values > upper.values)[:1]:
             low, high = (number(part.values[row, column], 12) for part in (lower, upper))
             raise ValueError(
-                f"{lower.cell(row, column)} has the lower bound {low} above its upper bound {high}. "
+                f"{lower.cell(row, column)} has the lower bound {low} above its upper "
+                f"bound {high}. "
                 "Swap them, or correct the cell."
             )
         return lower, upper
@@ -226,7 +227,8 @@ class IntervalDEA(BaseEstimator):
         status = STATUS_NAMES[solution.status.reshape(2, -1).max(axis=0)]
         frame = pd.DataFrame({"lower": lower, "upper": upper, "status": status}, boxes.best.index)
         sentence = (
-            f"radial_input on {self.label}, {counted(len(frame), 'unit')}: {(lower >= 1 - 1e-7).sum():,} "
+            f"radial_input on {self.label}, {counted(len(frame), 'unit')}: "
+            f"{(lower >= 1 - 1e-7).sum():,} "
             f"efficient for certain, and {(upper >= 1 - 1e-7).sum():,} at their best."
         )
         return IntervalScores(sentence, frame)

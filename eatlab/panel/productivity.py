@@ -18,7 +18,7 @@ from eatlab.panel.periods import Panel
 REFERENCES = ("contemporaneous", "sequential", "global")
 PARTS = ("malmquist", "efficiency_change", "technical_change")
 # Which of the (pessimistic, optimistic) scores stands in the numerators, and in the denominators.
-_ENVIRONMENTS = {"optimistic": (1, 1), "pessimistic": (0, 0), "lower": (0, 1), "upper": (1, 0)}
+_ENVIRONMENTS = {"_optimistic": (1, 1), "_pessimistic": (0, 0), "_lower": (0, 1), "_upper": (1, 0)}
 
 
 def malmquist(
@@ -94,32 +94,23 @@ class Change:
 
     def frame(self) -> Explained:
         panel, s, t = self.panel, self.earlier, self.later
-        is_global = self.reference == "global"
-        by_lag = self._by_lag((0,) if is_global else (-1, 0, 1))
-        own = by_lag[0]
-        # The later and the earlier row against one frontier, for each frontier in the index.
-        pairs = [(by_lag.get(1), own), (own, by_lag.get(-1))]
-        if is_global:
+        if self.reference == "global":
             everyone = np.arange(len(panel.rows))
-            pairs = [(pooled := self._distances(everyone, everyone), pooled)]
-        columns = {}
-        for name, (up, down) in _ENVIRONMENTS.items() if panel.boxes else [("", (0, 0))]:
-            ratios = [new.value[up, t] / old.value[down, s] for new, old in pairs]
-            index = np.prod(ratios, axis=0) ** (1 / len(ratios))
+            own, pooled = self._by_lag((0,))[0], self._distances(everyone, everyone)
+            pairs = [(pooled, pooled)]
+        else:
+            behind, own, ahead = self._by_lag((-1, 0, 1)).values()
+            # The later and the earlier row against the earlier frontier, then the later one.
+            pairs = [(ahead, own), (own, behind)]
+        columns: dict[str, np.ndarray] = {}
+        for suffix, (up, down) in _ENVIRONMENTS.items() if panel.boxes else [("", (0, 0))]:
+            index = np.prod([new.value[up, t] / old.value[down, s] for new, old in pairs], axis=0)
+            index **= 1 / len(pairs)
             catching_up = own.value[up, t] / own.value[down, s]
-            shift = index * own.value[up, s] / own.value[down, t]
-            if not is_global:
-                (ahead, _), (_, behind) = pairs
-                shift = np.sqrt(
-                    ahead.value[up, t]
-                    / own.value[down, t]
-                    * own.value[up, s]
-                    / behind.value[down, s]
-                )
-            columns |= {
-                f"{part}_{name}".rstrip("_"): values
-                for part, values in zip(PARTS, (index, catching_up, shift), strict=True)
-            }
+            (new, _), (_, old) = pairs[0], pairs[-1]
+            shift = new.value[up, t] / own.value[down, t] * own.value[up, s] / old.value[down, s]
+            parts = index, catching_up, shift ** (1 / len(pairs))
+            columns |= {name + suffix: part for name, part in zip(PARTS, parts, strict=True)}
         if not panel.boxes:
             is_vrs = getattr(panel.model, "rts", "vrs") == "vrs"
             pure = (own if is_vrs else self._by_lag((0,), rts="vrs")[0]).value[0]
@@ -168,7 +159,7 @@ class Change:
         scores = np.where(is_usable, scores, np.nan)
         return Distances(scores if self.measure == "radial_input" else 1 / scores, status)
 
-    def _reasons(self, frame: pd.DataFrame, pairs: list[tuple[Any, Any]]) -> pd.Series:
+    def _reasons(self, frame: pd.DataFrame, pairs: list[tuple[Distances, Distances]]) -> pd.Series:
         panel, reasons = self.panel, {}
         for k in np.flatnonzero(frame.isna().any(axis=1)):
             sides = [
@@ -213,13 +204,15 @@ class Change:
         model, has_bads = self.panel.model, self.panel.rows.bads.width and not self.panel.boxes
         means = np.exp(np.log(frame.iloc[:, :3].dropna()).mean()) - 1
         parts = [
-            f"Malmquist{'-Luenberger' * bool(has_bads)} index on {model.label}, {self.reference}. Above 1 is progress."
+            f"Malmquist{'-Luenberger' * bool(has_bads)} index on {model.label}, {self.reference}. "
+            "Above 1 is progress."
         ]
         if means.notna().all():
             parts.append(
-                "The geometric mean change a period is {:+.1%}: {:+.1%} from catching up and {:+.1%} from the frontier's shift".format(
-                    *means
-                )
+                (
+                    "The geometric mean change a period is {:+.1%}: "
+                    "{:+.1%} from catching up and {:+.1%} from the frontier's shift"
+                ).format(*means)
                 + (", at the optimistic ends." if self.panel.boxes else ".")
             )
         if getattr(model, "rts", "vrs") != "crs":

@@ -4,13 +4,25 @@ from eatlab.plots.curves import importance, out_of_bag, pruning
 from eatlab.plots.distributions import densities, ranking, scores_by_leaf
 from eatlab.plots.frontiers import boxes, frontier
 from eatlab.plots.graphs import tree
+from eatlab.plots.hulls import outliers
+from eatlab.plots.networks import network
+from eatlab.plots.ranges import intervals
+from eatlab.plots.trends import change, effect, partial_dependence, path, prediction
 
 __all__ = [
     "boxes",
+    "change",
     "densities",
+    "effect",
     "frontier",
     "importance",
+    "intervals",
+    "network",
     "out_of_bag",
+    "outliers",
+    "partial_dependence",
+    "path",
+    "prediction",
     "pruning",
     "ranking",
     "scores_by_leaf",

@@ -10,10 +10,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from scipy.stats import gaussian_kde
 
+from eatlab.data.text import names_of
 from eatlab.efficiency.scores import Scores
 from eatlab.plots import canvas, labels, palette
 from eatlab.plots.scene import thinned
-from eatlab.plots.viewpoint import unit_names
 from eatlab.trees.eat import EAT
 
 _MAX_NAMED_ROWS = 80
@@ -37,7 +37,7 @@ def ranking(scores: Scores, *, ax: Axes | None = None) -> Axes:
     ax = canvas.axes(ax, (6.4, 1.2 + 0.14 * len(rows) if is_named else 4.4))
     if is_named:
         ax.hlines(ranks, scores.efficient_value, values[rows], color="#b5b5b5", linewidth=1)
-        ax.set_yticks(ranks, unit_names(scores.sample, rows), fontsize=8, parse_math=False)
+        ax.set_yticks(ranks, names_of(scores.sample.index, rows), fontsize=8, parse_math=False)
     ax.plot(values[rows], ranks, "o" if is_named else "-", color=palette.BLUE, markersize=4)
     ax.axvline(scores.efficient_value, color=palette.GREY, linewidth=0.8)
     ax.set(xlabel=_score_label(scores), ylabel="" if is_named else "Rank", ylim=(len(rows) + 1, 0))
@@ -87,7 +87,7 @@ def scores_by_leaf(
     rows = np.concatenate([np.flatnonzero(is_on), np.flatnonzero(is_within)])[: labels.MAX_NAMES]
     points, colors = np.column_stack([x, values]), [palette.INK] * len(rows)
     labels.place(
-        ax, points[rows], unit_names(scores.sample, rows), colors, points[thinned(len(x), 2000)]
+        ax, points[rows], names_of(scores.sample.index, rows), colors, points[thinned(len(x), 2000)]
     )
     return ax
 

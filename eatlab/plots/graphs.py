@@ -57,7 +57,7 @@ def node_lines(node: Mapping[str, Any]) -> list[str]:
     ]
 
 
-def _tint(color: str) -> tuple[float, ...]:
+def tint(color: str) -> tuple[float, ...]:
     return tuple(1 - 0.4 * (1 - np.array(to_rgb(color))))
 
 
@@ -86,7 +86,7 @@ def tree(model: Tree, *, depth: int | None = None, ax: Axes | None = None) -> Ax
     ax = canvas.axes(ax, (min(max(width / 8, 4), 40), min(max(height / 8 + 0.4, 2), 40)))
     ax.set_axis_off()
     used = {node["input"] for node in graph.nodes.values()}
-    entries = [(Patch(fc=_tint(c), ec=c), str(name)) for name, c in colors.items() if name in used]
+    entries = [(Patch(fc=tint(c), ec=c), str(name)) for name, c in colors.items() if name in used]
     canvas.legend(ax, entries)
     ax.figure.draw_without_rendering()
     size = min(9, *(ax.bbox.size * 72 / ax.figure.dpi / (width, height)))
@@ -105,7 +105,7 @@ def tree(model: Tree, *, depth: int | None = None, ax: Axes | None = None) -> Ax
     for key, node in graph.nodes.items():
         color = palette.GREY if node["is_leaf"] else colors[node["input"]]
         shape = "round,pad=0.5,rounding_size=1.2" if node["is_leaf"] else "square,pad=0.4"
-        box = {"boxstyle": shape, "fc": "white" if node["is_leaf"] else _tint(color), "ec": color}
+        box = {"boxstyle": shape, "fc": "white" if node["is_leaf"] else tint(color), "ec": color}
         nx.draw_networkx_labels(graph, positions, {key: texts[key]}, bbox=box, **common)
     ax.set(xlim=(low[0] - 0.5, high[0] + 0.5), ylim=(low[1] - 0.5, high[1] + 0.5))
     return ax

@@ -43,6 +43,8 @@ class GrowthScenes:
         marks = [view.units, *(self._classes or view.units_in_slice(is_in))]
         if view.second is None:
             marks += self._steps(step, overlays, shows_change)
+        elif self._classes:
+            marks[:0] = self._predicted_classes(step)
         else:
             marks.insert(0, self._boxes_up_to(step))
         if shows_change and step:
@@ -51,7 +53,7 @@ class GrowthScenes:
             marks += self._lit(node)
         marks += view.ring(row)
         scene = view.scene(marks, faint="are in leaves that the slice misses")
-        if view.second is not None:
+        if view.second is not None and not self._classes:
             levels = growth.router.level[:, view.output]
             name = f"{self.tree.words.level} of {view.sample.outputs.columns[view.output]}"
             scene.colors, scene.step = Axis(name, levels.min(), levels.max()), step
@@ -72,6 +74,18 @@ class GrowthScenes:
             for name, is_member, color in zip(
                 outputs.columns, outputs.values[view.rows].T, palette.CLASSES, strict=False
             )
+        ]
+
+    def _predicted_classes(self, step: int) -> list[Mark]:
+        """Each leaf's box, in the colour of its commonest class."""
+        leaves = self.growth.leaves(step + 1)
+        leaves = leaves[self._in_slice(leaves)]
+        commonest = self.growth.router.level[leaves].argmax(axis=1)
+        return [
+            replace(
+                self._outline(leaves[commonest == k]), kind="boxes", color=mark.color, opacity=0.25
+            )
+            for k, mark in enumerate(self._classes)
         ]
 
     def _steps(self, step: int, overlays: Collection[str], shows_change: bool) -> list[Mark]:

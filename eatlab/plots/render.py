@@ -25,7 +25,12 @@ def render(scene: Scene, ax: Axes | None = None, names: bool = True) -> Axes:
     for side, axis in ((ax.xaxis, scene.x), (ax.yaxis, scene.y)):
         side.set_label_text(axis.label)
         if axis.categories:
-            side.set_ticks(range(len(axis.categories)), axis.categories, parse_math=False)
+            every = (
+                1 if side is ax.yaxis else 1 + sum(len(name) + 2 for name in axis.categories) // 90
+            )
+            side.set_ticks(
+                range(len(axis.categories))[::every], axis.categories[::every], parse_math=False
+            )
         else:
             canvas.plain_numbers(side)
     ax.set(xlim=(scene.x.low, scene.x.high), ylim=(scene.y.low, scene.y.high))
@@ -42,7 +47,7 @@ def render(scene: Scene, ax: Axes | None = None, names: bool = True) -> Axes:
 def _name(ax: Axes, scene: Scene) -> None:
     dots = [mark for mark in scene.marks if mark.kind in ("dots", "rings") and len(mark.x)]
     named: dict[tuple, str] = {}
-    for mark in reversed(dots):
+    for mark in (mark for mark in reversed(dots) if not mark.are_names_hidden):
         for key in zip(mark.x, mark.y, mark.names[: labels.MAX_NAMES], strict=False):
             named.setdefault(key, INK if mark.color == UNITS else mark.color)
     if named:
@@ -73,6 +78,8 @@ def _draw(ax: Axes, mark: Mark, scene: Scene, order: int) -> Any:
     line["linestyle"] = canvas.line_style(mark.dashes)
     if mark.kind == "line":
         return ax.plot(mark.x, mark.y, **line)[0]
+    if mark.kind == "area":
+        return ax.fill(mark.x, mark.y, color=color, linewidth=0, **common)[0]
     if mark.kind == "rule":
         return ax.axvline(mark.x[0], **line)
     if mark.kind in ("dots", "rings"):
@@ -92,7 +99,11 @@ def _draw(ax: Axes, mark: Mark, scene: Scene, order: int) -> Any:
             ax.annotate("", tuple(end), tuple(start), arrowprops=head)
     elif mark.kind == "outlines":
         ax.add_collection(PolyCollection(list(corners), **line | {"facecolor": "none"}))
-    elif scene.colors:
+    elif not scene.colors:
+        ax.add_collection(
+            PolyCollection(list(corners), facecolor=color, edgecolor="white", **common)
+        )
+    else:
         shown = np.asarray(mark.ids) <= scene.step
         boxes = PolyCollection(list(corners[shown]), edgecolor="white", linewidth=0.4, **common)
         boxes.set(array=np.asarray(mark.value)[shown], cmap="cividis")

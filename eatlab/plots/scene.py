@@ -23,13 +23,16 @@ class Axis(NamedTuple):
 class Mark:
     """One layer of a figure.
 
-    A `line` joins (x, y). `dots` and `rings` stand at them. `segments` and `arrows` run from
-    (x, y) to (x2, y2). `boxes` and `outlines` have those as corners. A `rule` is a vertical line.
-    `names` are written beside the first points, as far as they fit. `ids` say which row a dot is,
-    or at which step a box appears. A box is coloured by its `value`.
+    A `line` joins (x, y), and an `area` fills them. `dots` and `rings` stand at them. `segments`
+    and `arrows` run from (x, y) to (x2, y2). `boxes` and `outlines` have those as corners. A `rule`
+    is a vertical line. `names` go in tooltips, and unless hidden, beside the points where they fit.
+    `ids` say which row a dot is, or at which step a box appears. Under a colour scale, a box is
+    coloured by its `value`.
     """
 
-    kind: Literal["line", "dots", "rings", "segments", "arrows", "boxes", "outlines", "rule"]
+    kind: Literal[
+        "line", "dots", "rings", "segments", "arrows", "boxes", "outlines", "rule", "area"
+    ]
     x: Any
     y: Any = ()
     x2: Any = ()
@@ -40,6 +43,7 @@ class Mark:
     dashes: tuple[float, ...] = ()
     label: str = ""
     names: Sequence[str] = ()
+    are_names_hidden: bool = False
     ids: Any = ()
     value: Any = ()
     # The same object from step to step, so that a widget sends it once.

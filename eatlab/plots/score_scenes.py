@@ -6,10 +6,11 @@ from functools import partial
 
 import numpy as np
 
+from eatlab.data.text import names_of
 from eatlab.efficiency.scores import Scores
 from eatlab.plots import palette
 from eatlab.plots.scene import Axis, Mark, Scene, padded, thinned
-from eatlab.plots.viewpoint import MAX_DOTS, Viewpoint, unit_names
+from eatlab.plots.viewpoint import MAX_DOTS, Viewpoint
 
 
 def peer_names(scores: Scores, points: np.ndarray) -> list[str]:
@@ -17,7 +18,7 @@ def peer_names(scores: Scores, points: np.ndarray) -> list[str]:
     technology = scores.technology
     assert technology is not None
     if technology.labels is scores.model.sample_.index:
-        return unit_names(scores.model.sample_, points)
+        return names_of(scores.model.sample_.index, points)
     return [f"{technology.labels.name} #{label}" for label in technology.labels[points]]
 
 
@@ -79,7 +80,7 @@ def distribution(scores: Scores, row: int) -> Scene:
     height = (
         (np.arange(len(rows)) - np.searchsorted(bins, bins) + 1) * len(scored) / max(len(rows), 1)
     )
-    names, is_chosen = unit_names(scores.sample, rows), rows == row
+    names, is_chosen = names_of(scores.sample.index, rows), rows == row
     marks = [
         Mark(
             "rule",
@@ -103,7 +104,7 @@ def distribution(scores: Scores, row: int) -> Scene:
             height[is_chosen],
             color=palette.SELECTED,
             width=7,
-            names=unit_names(scores.sample, rows[is_chosen]),
+            names=names_of(scores.sample.index, rows[is_chosen]),
         ),
     ]
     caption = (

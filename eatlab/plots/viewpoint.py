@@ -13,7 +13,7 @@ import pandas as pd
 from eatlab.data import table
 from eatlab.data.model import Model
 from eatlab.data.sample import Sample
-from eatlab.data.text import number
+from eatlab.data.text import names_of, number
 from eatlab.efficiency.estimator import Frontier
 from eatlab.efficiency.observed import DEA, FDH
 from eatlab.efficiency.section import Section, record_rows
@@ -32,13 +32,6 @@ def held_inputs(sample: Sample, at: Any = None) -> np.ndarray:
     for name, value in () if at is None else at.items():
         held[inputs.position(name)] = inputs.coded(inputs.position(name), value)
     return held
-
-
-def unit_names(sample: Sample, rows: np.ndarray) -> list[str]:
-    labels = sample.index[rows].tolist()
-    return [
-        " ".join(map(str, label)) if isinstance(label, tuple) else str(label) for label in labels
-    ]
 
 
 class Viewpoint:
@@ -98,7 +91,7 @@ class Viewpoint:
 
     def dots(self, rows: Any, *, named: bool = False, **look: Any) -> Mark:
         rows = np.asarray(rows, int)
-        names = unit_names(self.sample, rows) if named else ()
+        names = names_of(self.sample.index, rows) if named else ()
         mark = Mark("dots", self.x[rows], self.y[rows], color=palette.UNITS, width=3.2, ids=rows)
         return replace(mark, names=names, **look)
 
@@ -106,12 +99,20 @@ class Viewpoint:
     def units(self) -> Mark:
         """All units. Behind a slice they are faint, and those in it are drawn again on top."""
         width, opacity = 3.2 if len(self.x) < 300 else 2, 0.3 if self.others else 0.9
-        return self.dots(self.rows, named=True, width=width, opacity=opacity, is_still=True)
+        # Many bare row numbers would only hide the picture, so they are left to the tooltips.
+        are_bare = len(self.x) > 60 and isinstance(self.sample.index, pd.RangeIndex)
+        look = {"width": width, "opacity": opacity, "are_names_hidden": are_bare}
+        return self.dots(self.rows, named=True, is_still=True, **look)
 
     @cached_property
     def background(self) -> Mark:
         """All units, faint and nameless."""
         return self.dots(self.rows, width=self.units.width - 0.5, opacity=0.25, is_still=True)
+
+    @cached_property
+    def faint(self) -> Mark:
+        """All units, faint and named."""
+        return replace(self.units, opacity=0.3)
 
     def ring(self, row: int | None) -> list[Mark]:
         """The mark of the chosen unit, if there is one."""

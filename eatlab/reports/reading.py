@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from eatlab.data.text import number
+from eatlab.data.text import as_subject, number
 from eatlab.efficiency.scores import Scores
 
 _STATUS = {
@@ -39,7 +39,7 @@ _INSIDE = {
 def reading(scores: Scores, name: str) -> str:
     """The sentence for the first unit of these scores."""
     score, status = float(scores.score.iloc[0]), scores.status.iloc[0]
-    name = name if name[:1].isalpha() else f"Unit {name}"
+    name = as_subject(name)
     if status != "optimal":
         return f"{name} has no score. Its status is {status}: {_STATUS[status]}."
     start = f"{name} scores {number(score, 4)}, where {scores.efficient_value:g} is the frontier."

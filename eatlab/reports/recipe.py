@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from eatlab.data.sample import Sample
+from eatlab.data.table import Table
 from eatlab.efficiency.estimator import Frontier
 from eatlab.efficiency.options import units_of
 from eatlab.efficiency.scores import Scores
@@ -31,9 +32,9 @@ def literal(value: Any) -> str:
     return repr(value if value is None or isinstance(value, str | int | float) else str(value))
 
 
-def portable_params(model: Frontier) -> dict[str, Any]:
+def portable_params(model: Any) -> dict[str, Any]:
     """The settings as plain values. A splitter becomes its folds, and a generator no seed."""
-    params = model.get_params()
+    params = model.get_params(deep=False)
     if isinstance(params.get("random_state"), np.random.Generator | np.random.RandomState):
         params["random_state"] = None
     if not np.isscalar(params.get("cv", 0)) and params["cv"] is not None:
@@ -49,16 +50,23 @@ def portable_params(model: Frontier) -> dict[str, Any]:
 def constructor(model: Frontier) -> str:
     """Such as ``el.EAT(num_stop=3)``, with only the settings that differ from the defaults."""
     defaults = inspect.signature(type(model)).parameters
-    changed = {k: v for k, v in portable_params(model).items() if v != defaults[k].default}
+    params = portable_params(model)
+    if model.windows_ is not None and not isinstance(params["bandwidth"], str):
+        params["bandwidth"] = model.windows_.bandwidths.tolist()
+    changed = {k: v for k, v in params.items() if literal(v) != literal(defaults[k].default)}
     return (
         f"el.{type(model).__name__}({', '.join(f'{k}={literal(v)}' for k, v in changed.items())})"
     )
 
 
+def _parts(units: Sample) -> list[Table]:
+    return [part for part in (*units.tables, units.environment) if part is not None and part.width]
+
+
 def data_code(units: Sample, suffix: str = "") -> str:
     """The tables themselves, so that the code needs no other file."""
     lines = [f"units{suffix} = pd.Index({literal(units.index)})"]
-    for table in (part for part in units.tables if part.width):
+    for table in _parts(units):
         lines.append(f"{table.role}{suffix} = pd.DataFrame({{")
         for k, name in enumerate(table.columns):
             values = repr(table.values[:, k].tolist())
@@ -66,7 +74,7 @@ def data_code(units: Sample, suffix: str = "") -> str:
                 codes = table.values[:, k].astype(int).tolist()
                 values = (
                     f"pd.Categorical.from_codes({codes}, {literal(table.categories[k])}, "
-                    "ordered=True)"
+                    f"ordered={k not in table.unordered})"
                 )
             lines.append(f"    {literal(name)}: {values},")
         lines.append(f"}}, index=units{suffix})")
@@ -76,15 +84,19 @@ def data_code(units: Sample, suffix: str = "") -> str:
 def scores_code(scores: Scores) -> tuple[str, str]:
     """The data, and then the analysis."""
     model, fitted, scored = scores.model, scores.model.fitted_units(), scores.sample
-    data, bads = ["import pandas as pd", data_code(fitted)], ", bads=bads" * bool(fitted.bads.width)
-    fit = f"model = {constructor(model)}.fit(X, Y{bads})"
+    data, extras = (
+        ["import pandas as pd", data_code(fitted)],
+        [part.role for part in _parts(fitted)[2:]],
+    )
+    keywords = "".join(f", {role}={role}" for role in extras)
+    fit = f"model = {constructor(model)}.fit(X, Y{keywords})"
     if isinstance(model, EAT):
         natural = model.validation_.chosen if model.validation_ else model.growth_.n_leaves
         fit += f".at({model.n_leaves_})" * (model.n_leaves_ != natural)
     arguments, lines = [], ["import eatlab as el", fit]
     if scored is not fitted:
         data.append(data_code(scored, "_new"))
-        arguments += ["X_new", "Y_new", *["bads=bads_new"] * bool(bads)]
+        arguments += ["X_new", "Y_new", *(f"{role}={role}_new" for role in extras)]
     if scores.definition.is_builtin:
         arguments.append(f"measure={scores.measure!r}")
     else:

@@ -20,7 +20,7 @@ from eatlab.reports import recipe
 from eatlab.reports.checks import check
 from eatlab.reports.comparison import Comparison
 from eatlab.reports.tables import Tables, flattened
-from eatlab.trees.eat import EAT
+from eatlab.trees.tree import Tree
 
 MAX_ROWS = 5000
 
@@ -73,7 +73,7 @@ def _figures(result: Any) -> Iterator[tuple[str, tuple[float, float], Callable[.
         )
         if not result.sample.bads.width:
             yield "The frontier", (7, 4.6), partial(plots.frontier, model)
-    if isinstance(model, EAT):
+    if isinstance(model, Tree):
         yield "The tree", (9, 5.5), partial(plots.tree, model)
         yield "Error by size of tree", (7, 4), partial(plots.pruning, model)
 

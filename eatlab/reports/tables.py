@@ -9,8 +9,12 @@ import pandas as pd
 
 from eatlab.efficiency.estimator import Frontier
 from eatlab.efficiency.scores import Scores
+from eatlab.mining.outliers import Outliers
+from eatlab.networks.relational import NetworkScores
+from eatlab.panel.intervals import Bounds
 from eatlab.reports.comparison import Comparison
 from eatlab.trees.eat import EAT
+from eatlab.trees.tree import Tree
 
 Tables = dict[str, Callable[[], pd.DataFrame]]
 
@@ -22,7 +26,9 @@ def tables_of(result: Any) -> Tables:
     if isinstance(result, Comparison):
         parts = ("scores", "summary", "correlations")
         return {name: lambda name=name: getattr(result, name) for name in parts}  # type: ignore[misc]
-    if isinstance(result, EAT):
+    if isinstance(result, Bounds | NetworkScores | Outliers):
+        return {"table": result.to_frame}
+    if isinstance(result, Tree):
         return {"nodes": lambda: result.nodes_, "pruning": lambda: result.pruning_}
     if not isinstance(result, Scores):
         hint = (
@@ -58,6 +64,11 @@ def settings_of(scores: Scores) -> pd.DataFrame:
     values = {"model": type(scores.model).__name__}
     values |= {name: brief(value) for name, value in scores.model.get_params().items()}
     values |= {role: ", ".join(map(str, part.columns)) for role, part in roles if part.width}
+    if (windows := scores.model.windows_) is not None:
+        pairs = zip(windows.environment.columns, windows.bandwidths, strict=True)
+        values["environment"] = ", ".join(
+            f"{name} (bandwidth {width:.6g})" for name, width in pairs
+        )
     values |= {"measure": scores.measure, "meaning": scores.meaning}
     values |= {name: brief(value) for name, value in scores.options.items()}
     values |= {"exact": repr(scores.exact), "eatlab": __version__}

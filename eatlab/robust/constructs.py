@@ -60,7 +60,7 @@ def latent(
     windows, ranks = Windows(instrument, chosen, kernel), np.empty(n)
     for rows in blocks(n, n):
         weights = windows.around(instrument.values[rows])
-        is_at_most = given.values.T <= given.values[rows]
+        is_at_most = given.values[rows] >= given.values.T
         ranks[rows] = (weights * is_at_most).sum(axis=1) / weights.sum(axis=1)
     result = pd.Series(ranks, given.index, name="latent")
     result.attrs = {"bandwidth": Fact(chosen, instrument.columns)}

@@ -146,7 +146,7 @@ class Gauge:
         if not technology.convex or barred or not self._is_tame:
             return None
         if (
-            not facets.is_affordable(*signed.shape, len(rows))
+            not facets.is_affordable(len(signed), signed.shape[1], len(rows))
             or (planes := self._planes(signed)) is None
         ):
             return None

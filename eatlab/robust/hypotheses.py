@@ -239,7 +239,7 @@ def _one_split(
 
 
 def mean_under_null(sides: tuple[Side, Side], n_splits: int, rng: np.random.Generator) -> float:
-    """The mean statistic of a sample drawn from the first side's frontier (Simar and Wilson 2020)."""
+    """The mean statistic of a sample from the first side's frontier (Simar and Wilson 2020)."""
     null = sides[0].gauge
     data = null.moved(rng.choice(null.distance, len(null)))
     redrawn = sides[0].of(data), sides[1].of(data)

@@ -74,7 +74,8 @@ def bootstrap(
     if n < 2:
         raise ValueError("One unit cannot be resampled. Pass more.")
     ordered, options, order = resampling.in_canonical_order(units, options)
-    gauge, facts = Gauge(model, ordered, measure, options), {}
+    gauge = Gauge(model, ordered, measure, options)
+    facts: dict[str, Any] = {"measure": gauge.measure.name, "method": method, "level": level}
     _check_method(gauge, method, size)
     if gauge.partial:
         estimates = _by_redrawing(gauge, resampler, count, level, method == "calibrated")
@@ -95,7 +96,6 @@ def bootstrap(
     columns = np.column_stack([gauge.score, estimates[0], np.sort(estimates[1:].T)])
     names = ["score", "bias_corrected", "lower", "upper"]
     frame = pd.DataFrame(columns[np.argsort(order)], units.index, names)
-    facts |= {"measure": gauge.measure.name, "method": method, "level": level}
     return Explained.of(frame, _sentence(gauge, frame, method, level), **facts)
 
 
@@ -109,7 +109,8 @@ def _check_method(gauge: Gauge, method: str, size: int | None) -> None:
     if not suits[method]:
         raise ValueError(
             f"method={method!r} is inconsistent for {gauge.measure.name} on {gauge.model.label}: "
-            f"its intervals do not approach their level. Use {listed(k for k in suits if suits[k])}."
+            "its intervals do not approach their level. "
+            f"Use {listed(k for k in suits if suits[k])}."
         )
     if size is not None and (gauge.partial or method == "smoothed"):
         raise ValueError("size= applies to subsamples, and this method draws none. Leave it out.")
@@ -215,7 +216,7 @@ def _by_redrawing(
     # A unit with few rivals shows no spread of its own, so it borrows that of the others.
     has_rivals = n_compared > 1
     borrowed = (squares * n_compared)[has_rivals].sum() / max(has_rivals.sum(), 1) / n_compared
-    spread = _checked_spread(np.sqrt(np.maximum(squares, borrowed)))
+    spread = _checked_spread(np.sqrt(squares + borrowed))
     return _shifted(gauge, sides * spread - np.nanmean(errors, axis=0))
 
 
@@ -247,7 +248,8 @@ def _sentence(gauge: Gauge, frame: pd.DataFrame, method: str, level: float) -> s
     caveat = "" if method == "calibrated" else " This method can cover less than it says."
     return (
         f"{level * 100:g}% intervals ({method}) for {gauge.measure.name} on {gauge.model.label}. "
-        f"{is_inside.sum():,} of {len(frame):,} intervals exclude the frontier's {efficient:g}, and the "
+        f"{is_inside.sum():,} of {len(frame):,} intervals exclude the frontier's "
+        f"{efficient:g}, and the "
         f"median width is {number((frame['upper'] - frame['lower']).median(), 2)}. Rank one unit "
         f"above another only where their intervals do not overlap.{caveat}"
     )

@@ -168,7 +168,8 @@ def _fit(design: np.ndarray, distances: np.ndarray, names: list[Any]) -> tuple[n
     for k in range(1, len(names)):
         if np.linalg.matrix_rank(design[:, : k + 1], 1e-8) <= k:
             raise ValueError(
-                f"Among the inefficient units, {names[k]!r} is constant or follows from the columns "
+                "Among the inefficient units, "
+                f"{names[k]!r} is constant or follows from the columns "
                 "of Z before it, so the design is rank-deficient. Leave it out."
             )
     beta, sigma, has_converged = truncated.fit(design, distances)

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from eatlab.data import settings
+from eatlab.data.text import number
 from eatlab.plots.scene import Scene
 from eatlab.trees.eat import EAT
 
@@ -26,18 +28,12 @@ class Feedback(NamedTuple):
 
 
 class Task:
-    """A question whose answer comes from the model. The seed picks the variant."""
+    """A question, and how to judge an answer to it."""
 
     question: str
     hints: list[str]
     solution: str
     answer: Any
-    # What the student sees: a scene, or else the tree's graph.
-    scene: Scene | None = None
-
-    def __init__(self, tree: EAT, seed: int) -> None:
-        self.units, self.growth, self.tree = tree.fitted_units(), tree.growth_, tree
-        self.rng = settings.generator(seed)
 
     def check(self, answer: Any) -> Feedback:
         if answer is None or (isinstance(answer, str) and not answer.strip()):
@@ -49,6 +45,48 @@ class Task:
 
     def _judge(self, answer: Any) -> Feedback:
         raise NotImplementedError
+
+
+class GivenAnswer(Task):
+    def __init__(
+        self,
+        question: str,
+        answer: Any,
+        hints: Iterable[str],
+        solution: str,
+        mistakes: Mapping[Any, str],
+        tolerance: float,
+    ) -> None:
+        self.question, self.answer, self.mistakes = question, answer, mistakes
+        self.hints = [hints] if isinstance(hints, str) else list(hints)
+        self.tolerance = (
+            0
+            if settings.is_whole(answer)
+            else settings.share("tolerance", tolerance, allow_zero=True)
+        )
+        self.solution = f"{number(answer, 4)}. {solution}".strip()
+
+    def _judge(self, answer: Any) -> Feedback:
+        if isinstance(self.answer, Real):
+            feedback = diagnose(
+                as_number(answer), float(self.answer), list(self.mistakes.items()), self.tolerance
+            )
+        else:
+            known = {str(key).casefold(): f"Not yet. {why}" for key, why in self.mistakes.items()}
+            typed = str(answer).strip().casefold()
+            feedback = Feedback(typed == str(self.answer).casefold(), known.get(typed, "Not yet."))
+        return Feedback(True, f"Right: {self.solution}") if feedback else feedback
+
+
+class TreeTask(Task):
+    """The answer comes from a fitted tree. The seed picks the variant."""
+
+    # What the student sees: a scene, or else the tree's graph.
+    scene: Scene | None = None
+
+    def __init__(self, tree: EAT, seed: int) -> None:
+        self.units, self.growth, self.tree = tree.fitted_units(), tree.growth_, tree
+        self.rng = settings.generator(seed)
 
     def _any(self, choices: Any, what: str) -> int:
         if not len(choices):

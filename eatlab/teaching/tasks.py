@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from eatlab.data.text import counted, number
+from eatlab.data.text import counted, names_of, number
 from eatlab.efficiency.observed import FDH
 from eatlab.plots import palette
 from eatlab.plots.scene import Mark, Scene, padded
 from eatlab.plots.split_scenes import SplitScenes
-from eatlab.plots.viewpoint import Viewpoint, unit_names
-from eatlab.teaching.task import Feedback, Task, as_number, diagnose
+from eatlab.plots.viewpoint import Viewpoint
+from eatlab.teaching.task import Feedback, TreeTask, as_number, diagnose
 from eatlab.trees.candidates import Search
 from eatlab.trees.eat import EAT
 from eatlab.trees.explanation import explain_split
@@ -20,7 +20,7 @@ from eatlab.trees.kernel import TIE
 from eatlab.trees.node import rule
 
 
-class _AtASplit(Task):
+class _AtASplit(TreeTask):
     def __init__(self, tree: EAT, seed: int) -> None:
         super().__init__(tree, seed)
         growth = self.growth
@@ -155,7 +155,7 @@ class LeftLevel(_AtASplit):
         return Feedback(True, f"Right. {self.solution}") if feedback else feedback
 
 
-class _AtAUnit(Task):
+class _AtAUnit(TreeTask):
     def __init__(self, tree: EAT, seed: int) -> None:
         super().__init__(tree, seed)
         inputs, outputs = self.units.inputs, self.units.outputs.values
@@ -175,7 +175,7 @@ class _AtAUnit(Task):
             f"{inputs.columns[j]} = {number(inputs.shown(j, inputs.values[self.row, j]), 7)}"
             for j in used
         ]
-        self.name = unit_names(self.units, np.array([self.row]))[0]
+        self.name = names_of(self.units.index, np.array([self.row]))[0]
         self.facts = f"Unit {self.name} has {', '.join(facts) or 'some inputs'}"
         self.rules = (
             " and ".join(rule(self.growth, self.units, k) for k in self.path[1:])
@@ -281,7 +281,7 @@ class UnitScore(_AtAUnit):
         )
 
 
-class PrunedSize(Task):
+class PrunedSize(TreeTask):
     def __init__(self, tree: EAT, seed: int) -> None:
         super().__init__(tree, seed)
         if tree.validation_ is None:
@@ -339,7 +339,7 @@ class PrunedSize(Task):
         )
 
 
-TASKS: dict[str, type[Task]] = {
+TASKS: dict[str, type[TreeTask]] = {
     "split": NextSplit,
     "level": LeftLevel,
     "leaf": FindLeaf,

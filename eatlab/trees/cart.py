@@ -111,7 +111,8 @@ class CART(Tree):
             )
         if (tree.tree_.weighted_n_node_samples != tree.tree_.n_node_samples).any():
             raise ValueError(
-                "This tree was fitted with weights, and the views count every row once. Fit it without."
+                "This tree was fitted with weights, and the views count every row once. "
+                "Fit it without."
             )
         names = list(getattr(tree, "feature_names_in_", []))
         X = (
@@ -123,7 +124,8 @@ class CART(Tree):
         router = replay.replayed(tree.tree_)[0]
         if not _explains(router, units, tree):
             raise ValueError(
-                "The tree was not fitted on these rows and columns. Pass the X and Y that fit() had."
+                "The tree was not fitted on these rows and columns. "
+                "Pass the X and Y that fit() had."
             )
         return cls.like(tree).adapt(tree, units, target)
 
@@ -145,7 +147,7 @@ class CART(Tree):
         router, errors = replay.replayed((full or fitted).tree_, fitted.tree_, columns)
         self.remember(units, target, fitted.ccp_alpha)
         self.adopt(units, replay.growth_of(router, errors, self.impurity_), validation)
-        self.n_leaves_, vars(self)["estimator_"] = int(fitted.get_n_leaves()), fitted
+        self.n_leaves_, self.estimator_ = int(fitted.get_n_leaves()), fitted
         return self
 
     def remember(self, units: Sample, target: Any, alpha: float) -> None:
@@ -252,7 +254,10 @@ class CART(Tree):
     def explain_levels(self, curve: Curve, cut: int, output: int) -> str:
         left, right = (number(side[cut, output], 4) for side in (curve.level, curve.level_right))
         name = self.sample_.outputs.columns[output]
-        return f"the {self.words.level.lower()} of {name} is {left} on the left and {right} on the right"
+        return (
+            f"the {self.words.level.lower()} of {name} is {left} on the left and {right} "
+            "on the right"
+        )
 
     def _template(self, seed: Any) -> Any:
         kind = (
@@ -322,4 +327,6 @@ def _cross_validate(
     # Several α can give one size, which then shows the least of their errors.
     for k in np.argsort(-error, kind="stable"):
         curves[:, sizes[k] - 1] = error[k] * unit, spread[k] * unit
-    return pruning.Validation(*curves, int(sizes[best]), int(sizes[chosen])), float(alphas[chosen])
+    return pruning.Validation(curves[0], curves[1], int(sizes[best]), int(sizes[chosen])), float(
+        alphas[chosen]
+    )

@@ -120,7 +120,7 @@ class CARTEnsemble(Staged):
             )
 
     def error_curve(self) -> pd.Series:
-        """The mean squared error after 1, 2, … trees: on the test rows, else out of bag if it can."""
+        """The mean squared error after 1, 2, … trees: on test rows, else out of bag if it can."""
         units = self.fitted_units()
         if self.test_ is not None:
             return self.errors_on(self.test_).rename("Test error")

@@ -61,17 +61,20 @@ class Impurity:
         )
         cuts, x = np.flatnonzero(errors[1, 1:-1] >= 0) + 1, self._x[j, rows].astype(float)
         sums, none = y.cumsum(axis=0), np.empty((len(cuts), 0), int)
-        levels = (
+        left, right = (
             sums[cuts - 1] / cuts[:, None],
             (sums[-1] - sums[cuts - 1]) / (len(rows) - cuts)[:, None],
         )
-        thresholds = self.tidied(j, x[cuts - 1] / 2 + x[cuts] / 2)
-        return Curve(thresholds, cuts, *errors[:, cuts] * self._to_r, *levels, none, none)
+        thresholds, (before, after) = (
+            self.tidied(j, x[cuts - 1] / 2 + x[cuts] / 2),
+            errors[:, cuts] * self._to_r,
+        )
+        return Curve(thresholds, cuts, before, after, left, right, none, none)
 
     def best_splits(
         self, left: np.ndarray, start: np.ndarray, size: np.ndarray, place: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Each input's best gain and threshold at every split node. `place` is a row's leaf's start."""
+        """Each input's best gain and threshold by node. `place` is where a row's leaf starts."""
         n, m = self.units.inputs.values.shape
         found = np.full((m, 2, len(left)), np.nan)
         scratch = np.empty(self._y.shape[1]), np.empty((2, n + 1)), np.empty(n, np.int64)

@@ -67,7 +67,18 @@ def growth_of(router: MidpointRouter, errors: np.ndarray, impurity: Impurity) ->
     gains[is_better] = cuts[is_better] = np.nan
     members = np.argsort(start[leaves], kind="stable")
     return Growth(
-        router, parent, depth, size, errors, *bounds, gains, cuts, start, start + size, members
+        router,
+        parent,
+        depth,
+        size,
+        errors,
+        bounds[0],
+        bounds[1],
+        gains,
+        cuts,
+        start,
+        start + size,
+        members,
     )
 
 

@@ -24,7 +24,8 @@ def read(X: Any, Y: Any, is_classifier: bool) -> tuple[Sample, Any]:
         if isinstance(column.dtype, pd.CategoricalDtype) and not column.cat.ordered:
             raise ValueError(
                 f"Column {quoted(name)} of X is categorical with no order, and scikit-learn cannot "
-                f"split on sets of categories. One-hot encode it: pd.get_dummies(X, columns=[{quoted(name)}])."
+                "split on sets of categories. One-hot encode it: pd.get_dummies(X, "
+                f"columns=[{quoted(name)}])."
             )
     if not is_classifier:
         units, target = sample.read(X, Y), None

@@ -153,7 +153,6 @@ class FrontierAnimation(NodeView, SlicedView):
         self._draw_slice_controls()
         for name, toggle in self._toggles.items():
             toggle.value, toggle.disabled = name in self.overlays, len(self.inputs) == 2
-        self.controls["unit"].value = self._unit_name
         self.plot.show(self.scene(self.step, self.node_id - 1))
 
     def _paint(self, figure: Figure) -> None:

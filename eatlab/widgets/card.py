@@ -10,8 +10,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from traitlets import observe
 
-from eatlab.data.text import counted, number
-from eatlab.plots.viewpoint import unit_names
+from eatlab.data.text import counted, names_of, number
 from eatlab.trees.node import Node
 from eatlab.trees.tree import Tree
 from eatlab.widgets import markup
@@ -146,18 +145,18 @@ class NodeCard(NodeView):
             return tag(
                 "p",
                 tag("b", "Units: "),
-                ", ".join(unit_names(self.units, rows[:_STATIC_NAMES])),
+                ", ".join(names_of(self.units.index, rows[:_STATIC_NAMES])),
                 more,
             )
         rows = rows[self._page * _PAGE :][:_PAGE]
-        names = zip(rows.tolist(), unit_names(self.units, rows), strict=True)
+        names = zip(rows.tolist(), names_of(self.units.index, rows), strict=True)
         links = (link(name, f"row:{k}", chosen=k == self.row) for k, name in names)
         members = markup.join(*links, between=", ")
         return tag("p", tag("b", "Units: "), members, " ", markup.pages(self._page, _PAGE, node.n))
 
     def _paint(self, figure: Figure) -> None:
         node = self.node
-        names = unit_names(self.units, self.growth.rows(node.id - 1)[:_PAGE])
+        names = names_of(self.units.index, self.growth.rows(node.id - 1)[:_PAGE])
         sources = (f"{name} is set by {source}" for name, source in node.level_sources.items())
         lines = [
             repr(node),

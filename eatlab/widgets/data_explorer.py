@@ -292,23 +292,9 @@ class DataExplorer(View):
 
     def _draw_controls(self) -> None:
         def chips(role: str) -> markup.Markup:
-            buttons = (
-                tag(
-                    "button",
-                    str(name),
-                    action=f"{role}:{k}",
-                    aria_pressed=str(name in getattr(self, role)).lower(),
-                )
-                for k, name in enumerate(self.frame.columns)
-            )
-            return tag(
-                "div",
-                tag("b", role.capitalize()),
-                *buttons,
-                kind="chips",
-                role="group",
-                aria_label=role,
-            )
+            options = {f"{role}:{k}": name for k, name in enumerate(self.frame.columns)}
+            pressed = [action for action, name in options.items() if name in getattr(self, role)]
+            return markup.chips(role.capitalize(), options, pressed)
 
         self.roles.value = markup.join(chips("inputs"), chips("outputs"))
         controls, params = self.controls, ESTIMATORS[self.model]().get_params()

@@ -64,7 +64,7 @@ class EnsembleExplorer(SlicedView):
             "transport", Slider(low=1, high=total, label="Trees", interval=400), "n_trees"
         )
         self.text = Html(is_live=True).add_class("eatlab-sentence")
-        self.plot = self._control("plot", Plot(height=360), self._point, trait="pointer")
+        self.plot = self._control("plot", Plot(height=360), self._pick, trait="pointer")
         pick = self._handler(lambda size: setattr(self, "n_trees", size))
         self.chart = ErrorChart(self.curve, ("Trees", self.curve.name), pick, 300)
         self.controls["chart"] = self.chart.figure
@@ -106,9 +106,6 @@ class EnsembleExplorer(SlicedView):
             )
         return self._stages[1]
 
-    def _point(self, pointer: dict[str, Any]) -> None:
-        self.row = pointer["id"]
-
     def _one_tree(self, k: int) -> Section:
         view = self.viewpoint
         x = self.model.grid(view.column)
@@ -134,11 +131,15 @@ class EnsembleExplorer(SlicedView):
     def sentence(self) -> str:
         k = self.n_trees
         what = (
-            f"saw a bootstrap sample, so it misses some units. The curve is the mean of {counted(k, 'tree')}"
+            "saw a bootstrap sample, so it misses some units. "
+            f"The curve is the mean of {counted(k, 'tree')}"
             if self.model.is_averaged
             else "fits the gaps that the trees before it left, and moves the curve a little"
         )
-        return f"Tree {k} {what}. {self.curve.name} is {number(self.curve[k], 4)}: {_VERDICTS[self.curve.name]}."
+        return (
+            f"Tree {k} {what}. {self.curve.name} is {number(self.curve[k], 4)}: "
+            f"{_VERDICTS[self.curve.name]}."
+        )
 
     def _draw(self) -> None:
         view, sections, k = self.viewpoint, self._sections(), self.n_trees
@@ -151,11 +152,8 @@ class EnsembleExplorer(SlicedView):
         self.plot.show(scene)
         self.text.value = markup.note(self.sentence)
         self.chart.select(k)
-        transport = self.controls["transport"]
-        with transport.hold_sync():
-            transport.value, transport.caption = k, f"Tree {k:,} of {len(sections):,}"
+        self.controls["transport"].show(k, f"Tree {k:,} of {len(sections):,}")
         self.controls["open"].description = f"Open tree {k}"
-        self.controls["unit"].value = self._unit_name
 
     def _paint(self, figure: Figure) -> None:
         render(self.plot.scene, figure.add_subplot())

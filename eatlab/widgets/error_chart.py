@@ -70,12 +70,13 @@ class ErrorChart:
             bq.Axis(
                 scale=self.scales["y"],
                 label=labels[1] + unit,
-                orientation="vertical",
                 tick_values=y_ticks / self._unit,
                 tick_format=",.4~r",
                 label_offset="46px",
             ),
         ]
+        # Set afterwards, since bqplot 0.13 warns of it as an argument and 0.12 needs it.
+        axes[1].orientation = "vertical"
         self.figure = bq.Figure(
             marks=[self.marker],
             axes=axes,

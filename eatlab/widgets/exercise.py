@@ -1,8 +1,8 @@
-"""An exercise that checks itself."""
+"""Exercises that check themselves."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import ipywidgets as ipw
@@ -12,7 +12,7 @@ from eatlab import plots
 from eatlab.data import settings
 from eatlab.data.text import number
 from eatlab.plots.render import render
-from eatlab.teaching.task import Feedback
+from eatlab.teaching.task import Feedback, GivenAnswer, Task, TreeTask
 from eatlab.teaching.tasks import TASKS, NextSplit
 from eatlab.trees.eat import EAT
 from eatlab.widgets import markup
@@ -21,45 +21,21 @@ from eatlab.widgets.parts import Html, Plot
 from eatlab.widgets.view import View, menu, row_of
 
 
-class Exercise(View):
-    """A question on a fitted tree. The solution reaches the browser only when it is asked for.
+class _Quiz(View):
+    """A question with a check, hints and a solution, which reaches the browser only on request."""
 
-    Parameters
-    ----------
-    task : {"split", "level", "leaf", "score", "size"}
-        Place the best split, predict the left child's level, find a unit's leaf, compute a
-        unit's score, or choose the pruned size.
-    seed : int
-        Picks the node or the unit. Give each student another.
-    """
-
-    def __init__(
-        self, tree: EAT, task: str = "split", *, seed: int = 0, hide: Iterable[str] = ()
-    ) -> None:
-        if not isinstance(tree, EAT):
-            raise ValueError("An exercise is made from one tree: pass EAT().fit(X, Y).")
-        self.task = TASKS[settings.choice("task", task, TASKS)](tree.snapshot(), seed)
+    def __init__(self, task: Task) -> None:
         super().__init__()
+        self.task, self._n_hints, self._shows_solution = task, 0, False
         self.feedback: Feedback | None = None
-        self._n_hints, self._shows_solution, self._trial = 0, False, None
-        self.field = ipw.Text(description="Answer")
+        self.field, self.text = ipw.Text(description="Answer"), Html(is_live=True)
         self.field.on_msg(self._on_enter)
-        self.controls["answer"], self.text, controls = self.field, Html(is_live=True), []
+        self.controls["answer"] = self.field
 
-        figure: Any
-        if self.task.scene is None:
-            figure = TreeGraph(tree, height=340, hide=("unit", "depth", "data"))
-        else:
-            figure = Plot(mode="threshold" if task == "split" else "pick", height=300)
-        if isinstance(self.task, NextSplit):
-            self._control("plot", figure, self._drag, trait="pointer")
-            controls.append(
-                self._control("input", menu("Input", self.task.inputs), self._forget_trial)
-            )
-            self.hide(*["input"] * (len(self.task.inputs) == 1))
-        self.figure = figure
-        controls += [
-            self.field,
+    def _ask(
+        self, controls: list[ipw.Widget], figures: list[ipw.Widget], hide: Iterable[str]
+    ) -> None:
+        buttons = [
             self._control(
                 "check", ipw.Button(description="Check", button_style="primary"), self._submit
             ),
@@ -68,8 +44,9 @@ class Exercise(View):
                 "solution", ipw.Button(description="Show solution"), lambda _: self.solution()
             ),
         ]
+        self.hide(*["hint"] * (not self.task.hints))
         question = Html(value=markup.note(markup.tag("b", "Exercise. "), self.question))
-        self._start([question, row_of(*controls), self.text, figure], hide)
+        self._start([question, row_of(*controls, self.field, *buttons), self.text, *figures], hide)
 
     @property
     def question(self) -> str:
@@ -85,7 +62,7 @@ class Exercise(View):
         """The next hint."""
         self._n_hints = min(self._n_hints + 1, len(self.task.hints))
         self.redraw()
-        return self.task.hints[self._n_hints - 1]
+        return self.task.hints[self._n_hints - 1] if self._n_hints else ""
 
     def solution(self) -> str:
         self._shows_solution = True
@@ -95,6 +72,112 @@ class Exercise(View):
     def _on_enter(self, _: Any, content: dict[str, Any], __: Any) -> None:
         if content.get("event") == "submit":
             self._handler(self._submit)(None)
+
+    def _submit(self, _: Any) -> None:
+        self.check(self.field.value)
+
+    def _draw_shared(self) -> None:
+        parts, hints = [], self.task.hints
+        if self.feedback is not None:
+            parts.append(
+                markup.note(self.feedback.text, kind="right" if self.feedback else "problem")
+            )
+        parts += [
+            markup.tag("p", markup.tag("b", f"Hint {k}. "), hint)
+            for k, hint in enumerate(hints[: self._n_hints], 1)
+        ]
+        if self._shows_solution:
+            parts.append(markup.tag("p", markup.tag("b", "Solution. "), self.task.solution))
+        self.text.value = markup.join(*parts)
+        self.controls["hint"].disabled = self._n_hints == len(hints)
+
+
+class Question(_Quiz):
+    """An exercise of your own, whose answer is a number or a word.
+
+    Parameters
+    ----------
+    question : str
+    answer : number or str
+        Compute it from the data, so that it stays true. Case does not matter in a word.
+    hints : sequence of str
+    solution : str
+        Shown after the answer itself.
+    mistakes : mapping
+        Likely wrong answers, each with what to tell the student.
+    tolerance : float
+        For a float: the share by which it may be missed. A whole number must be exact.
+
+    Examples
+    --------
+    >>> question = Question("Score 4 against a level of 5.", 1.25, mistakes={0.8: "Turn it over."})
+    >>> question.check("0.8")
+    Not yet. Turn it over.
+    """
+
+    picture_size = (7.0, 0.8)
+
+    def __init__(
+        self,
+        question: str,
+        answer: Any,
+        *,
+        hints: Iterable[str] = (),
+        solution: str = "",
+        mistakes: Mapping[Any, str] | None = None,
+        tolerance: float = 0.01,
+        hide: Iterable[str] = (),
+    ) -> None:
+        super().__init__(GivenAnswer(question, answer, hints, solution, mistakes or {}, tolerance))
+        self._ask([], [], hide)
+
+    def _paint(self, figure: Figure) -> None:
+        figure.text(
+            0.01,
+            0.9,
+            f"Exercise. {self.question}",
+            va="top",
+            fontsize=9,
+            wrap=True,
+            parse_math=False,
+        )
+
+
+class Exercise(_Quiz):
+    """A question on a fitted frontier tree, whose answer comes from the model.
+
+    Parameters
+    ----------
+    task : {"split", "level", "leaf", "score", "size"}
+        Place the best split, predict the left child's level, find a unit's leaf, compute a
+        unit's score, or choose the pruned size.
+    seed : int
+        Picks the node or the unit. Give each student another.
+    """
+
+    task: TreeTask
+
+    def __init__(
+        self, tree: EAT, task: str = "split", *, seed: int = 0, hide: Iterable[str] = ()
+    ) -> None:
+        if not isinstance(tree, EAT):
+            raise ValueError("An exercise is made from one frontier tree: pass EAT().fit(X, Y).")
+        super().__init__(TASKS[settings.choice("task", task, TASKS)](tree.snapshot(), seed))
+        self._trial: int | None = None
+        controls = []
+        figure: Any
+        if self.task.scene is None:
+            figure = TreeGraph(tree, height=340, hide=("unit", "depth", "data"))
+        else:
+            figure = Plot(mode="threshold" if task == "split" else "pick", height=300)
+        if isinstance(self.task, NextSplit):
+            self._control("plot", figure, self._drag, trait="pointer")
+            controls.append(
+                self._control("input", menu("Input", self.task.inputs), self._forget_trial)
+            )
+            self.hide(*["input"] * (len(self.task.inputs) == 1))
+        self.figure = figure
+        self._ask(controls, [figure], hide)
 
     def _submit(self, _: Any) -> None:
         is_split = isinstance(self.task, NextSplit)
@@ -112,31 +195,19 @@ class Exercise(View):
     def _drag(self, pointer: dict[str, Any]) -> None:
         assert isinstance(self.task, NextSplit)
         curve = self.task.search.curve(self._column)
-        self._trial = curve.nearest(pointer["x"])  # type: ignore[assignment]
+        self._trial = curve.nearest(pointer["x"])
         self.field.value = number(
             self.task.units.inputs.shown(self._column, curve.threshold[self._trial]), 7
         )
 
     def _draw(self) -> None:
-        task, parts = self.task, []
+        task = self.task
         if isinstance(task, NextSplit):
             scene = task.scenes(self._column).units(self._trial)
             scene.caption = scene.caption or "Click or drag on the plot to try a threshold."
             self.figure.show(scene)
         elif task.scene:
             self.figure.show(task.scene)
-        if self.feedback is not None:
-            parts.append(
-                markup.note(self.feedback.text, kind="right" if self.feedback else "problem")
-            )
-        parts += [
-            markup.tag("p", markup.tag("b", f"Hint {k}. "), hint)
-            for k, hint in enumerate(task.hints[: self._n_hints], 1)
-        ]
-        if self._shows_solution:
-            parts.append(markup.tag("p", markup.tag("b", "Solution. "), task.solution))
-        self.text.value = markup.join(*parts)
-        self.controls["hint"].disabled = self._n_hints == len(task.hints)
 
     def _paint(self, figure: Figure) -> None:
         figure.suptitle(self.question, fontsize=9, wrap=True, parse_math=False)

@@ -136,7 +136,6 @@ class TreeGraph(NodeView):
             self.canvas.node_id = self.node_id
         self.controls["depth"].value = self._layout[0][1] or "all"
         self.controls["data"].value = self.shows_data
-        self.controls["unit"].value = self._unit_name
 
     def _paint(self, figure: Figure) -> None:
         plots.tree(self.current, depth=self.depth, ax=figure.add_subplot())

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from html import escape
 from typing import Any
 
@@ -35,6 +35,15 @@ def note(*parts: Any, kind: str = "") -> Markup:
 
 def link(text: Any, action: str, chosen: bool = False) -> Markup:
     return tag("button", text, kind="link chosen" if chosen else "link", action=action)
+
+
+def chips(title: Any, options: Mapping[str, Any], pressed: Collection[str]) -> Markup:
+    """A titled row of buttons that stay down. `options` maps each action to its text."""
+    buttons = (
+        tag("button", str(text), action=action, aria_pressed=str(action in pressed).lower())
+        for action, text in options.items()
+    )
+    return tag("div", tag("b", str(title)), *buttons, kind="chips", role="group", aria_label=title)
 
 
 def row(cells: Iterable[Any], action: str | None = None, chosen: bool = False) -> Markup:

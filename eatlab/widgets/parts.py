@@ -57,6 +57,11 @@ class Slider(Part):
     caption = Unicode().tag(sync=True)
     interval = Int(0).tag(sync=True)
 
+    def show(self, value: int, caption: str, high: int | None = None) -> None:
+        with self.hold_sync():
+            self.high = self.high if high is None else high
+            self.value, self.caption = value, caption
+
 
 class Graph(Part):
     _esm = static("graph.js")

@@ -23,7 +23,7 @@ def notation_of(unit: Scores) -> tuple[Notation, str]:
             points = np.union1d(unit.points_used(), points[: int(not len(unit.points_used()))])
             remark = f"The other {n - len(points):,} reference points get λ = 0, and are left out."
     problem = unit.problem(unit.sample.index[0], points=points)
-    kept = points if unit.left_out is None else points[points != unit.left_out[0]]
+    kept = unit.allowed(0, points)
     divisors = iter(unit.problem_divisors())
     columns = {
         key: [

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from eatlab.data.text import number
+from eatlab.data.text import names_of, number
 from eatlab.efficiency.scores import Scores
-from eatlab.plots.viewpoint import unit_names
 from eatlab.widgets import markup
 
 _PAGE = 14
@@ -31,7 +30,7 @@ class Ranking:
         if scores is not self._scores:
             shortfall = scores.shortfall().round(9)
             self._scores, self._values = scores, scores.score.to_numpy()
-            self._names = np.array(unit_names(scores.sample, np.arange(len(shortfall))), object)
+            self._names = np.array(names_of(scores.sample.index, np.arange(len(shortfall))), object)
             self._ranks = np.searchsorted(np.sort(shortfall), shortfall) + 1
             self._orders: dict[tuple, np.ndarray] = {}
         rows = self._rows()

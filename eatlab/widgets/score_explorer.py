@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from traitlets import validate
 
 from eatlab.data import settings
-from eatlab.data.text import number
+from eatlab.data.text import names_of, number
 from eatlab.efficiency import measures
 from eatlab.efficiency.estimator import Frontier
 from eatlab.efficiency.observed import DEA, FDH
@@ -143,6 +143,8 @@ class ScoreExplorer(UnitView):
             if isinstance(model, Ensemble) and not self._given.exact:
                 options["exact"] = False
             X, Y, bads = self.units.frames()
+            if model.windows_ is not None and self.units.environment is not None:
+                options["environment"] = self.units.environment.frame()
             self._results[model_name, measure_name] = model.efficiency(
                 X, Y, measure, bads=bads, **options
             )
@@ -161,12 +163,12 @@ class ScoreExplorer(UnitView):
     def _draw(self) -> None:
         scores, unit, row = self.scores, self._unit_scores, self._last_row
         self.controls["model"].value, self.controls["measure"].value = self.model, self.measure
-        self.controls["unit"].value = self._unit_name
         self.text.value = markup.note(_sentence(unit))
         self.details.value = markup.join(_targets(unit), _peers(unit)) if unit.score.count() else ""
         if self._view:
-            if self.model not in self._frontiers:
-                self._frontiers[self.model] = self._view.frontier(scores.model, is_still=True)
+            if self.model not in self._frontiers or scores.model.windows_ is not None:
+                faced = scores.model.for_unit(self.units, row)
+                self._frontiers[self.model] = self._view.frontier(faced, is_still=True)
             self.plot.show(score_scenes.walk(self._view, self._frontiers[self.model], unit, row))
         if self.tabs.shown == "Ranking":
             self.table.value = self._ranking.html(scores, row)
@@ -212,7 +214,7 @@ def _other_models(model: Frontier) -> dict[str, Callable[[], Frontier]]:
 
 
 def _sentence(unit: Scores) -> str:
-    return reading(unit, score_scenes.unit_names(unit.sample, np.zeros(1, int))[0])
+    return reading(unit, names_of(unit.sample.index, np.zeros(1, int))[0])
 
 
 def _targets(unit: Scores) -> Markup:

@@ -6,13 +6,13 @@ from typing import Any
 
 import ipywidgets as ipw
 import numpy as np
+import pandas as pd
 import traitlets
 from traitlets import observe, validate
 
 from eatlab.data import settings
-from eatlab.data.sample import Sample
-from eatlab.data.text import counted, number, suggestion
-from eatlab.plots.viewpoint import unit_names
+from eatlab.data.sample import Sample, positions_in
+from eatlab.data.text import counted, names_of, number, suggestion
 from eatlab.trees.tree import Tree
 from eatlab.widgets.parts import Slider
 from eatlab.widgets.view import View
@@ -26,49 +26,61 @@ class UnitView(View):
     unit = traitlets.Any(None, allow_none=True)
     row = traitlets.Any(None, allow_none=True)
 
-    def __init__(self, units: Sample) -> None:
+    units: Sample
+
+    def __init__(self, units: Sample | pd.Index) -> None:
         super().__init__()
-        self.units = units
+        self.index = units.index if isinstance(units, Sample) else units
+        if isinstance(units, Sample):
+            self.units = units
+
+    def _draw_shared(self) -> None:
+        if "unit" in self.controls:
+            self.controls["unit"].value = self._unit_name
+
+    def _pick(self, pointer: dict[str, Any]) -> None:
+        """A click chooses a unit, and a click beside all of them chooses none."""
+        self.row = pointer["id"]
 
     @validate("unit")
     def _known_unit(self, proposal: dict[str, Any]) -> Any:
         if proposal["value"] is not None and not self._is_chosen(proposal["value"]):
-            self.units.positions(proposal["value"])
+            positions_in(self.index, proposal["value"])
         return proposal["value"]
 
     @validate("row")
     def _known_row(self, proposal: dict[str, Any]) -> int | None:
         row = proposal["value"]
-        return None if row is None else settings.whole_number("row", row, 0, len(self.units) - 1)
+        return None if row is None else settings.whole_number("row", row, 0, len(self.index) - 1)
 
     @observe("unit")
     def _find_row(self, _: Any) -> None:
         if self.unit is None or not self._is_chosen(self.unit):
-            self.row = None if self.unit is None else int(self.units.positions(self.unit)[0])
+            self.row = None if self.unit is None else int(positions_in(self.index, self.unit)[0])
 
     @observe("row")
     def _name_row(self, _: Any) -> None:
-        self.unit = None if self.row is None else self.units.index[[self.row]].tolist()[0]
+        self.unit = None if self.row is None else self.index[[self.row]].tolist()[0]
 
     def _is_chosen(self, unit: Any) -> bool:
         if self.row is None:
             return False
-        label = self.units.index[self.row]
+        label = self.index[self.row]
         return bool(label == unit) or (label != label and unit != unit)
 
     @property
     def _unit_name(self) -> str:
-        return "" if self.row is None else unit_names(self.units, np.array([self.row]))[0]
+        return "" if self.row is None else names_of(self.index, np.array([self.row]))[0]
 
     def _unit_finder(self) -> ipw.Combobox:
         """A box that chooses a unit by name, as a click on a plot does."""
-        names = unit_names(self.units, np.arange(min(len(self.units), _MAX_SUGGESTIONS)))
+        names = names_of(self.index, np.arange(min(len(self.index), _MAX_SUGGESTIONS)))
         box = ipw.Combobox(
             options=names, placeholder="type a name", description="Unit", continuous_update=False
         )
 
         def choose(text: str) -> None:
-            names = unit_names(self.units, np.arange(len(self.units)))
+            names = names_of(self.index)
             folded, wanted = [name.casefold() for name in names], text.strip().casefold()
             if wanted and wanted not in folded:
                 raise ValueError(f"There is no unit {text!r}. {suggestion(text, names)}")
@@ -87,7 +99,8 @@ class TreeView(UnitView):
     def __init__(self, tree: Tree, step: int | None) -> None:
         if not isinstance(tree, Tree):
             raise ValueError(
-                f"{type(self).__name__} shows one tree: pass a fitted EAT or CART, or forest.tree(k)."
+                f"{type(self).__name__} shows one tree: pass a fitted EAT or CART, "
+                "or forest.tree(k)."
             )
         units = tree.fitted_units()
         super().__init__(units)
@@ -114,14 +127,13 @@ class TreeView(UnitView):
         return self._control("transport", slider, "step")
 
     def _draw_transport(self) -> None:
-        slider = self.controls["transport"]
-        with slider.hold_sync():
-            slider.value = self.step
-            slider.caption = (
-                f"Split {self.step:,} of {self.n_steps:,} · "
-                f"{counted(self.step + 1, 'leaf', 'leaves')}"
-                f" · error {number(self._errors[self.step], 4, compact=True)}"
-            )
+        leaves, error = (
+            counted(self.step + 1, "leaf", "leaves"),
+            number(self._errors[self.step], 4, compact=True),
+        )
+        self.controls["transport"].show(
+            self.step, f"Split {self.step:,} of {self.n_steps:,} · {leaves} · error {error}"
+        )
 
 
 class NodeView(TreeView):

@@ -119,9 +119,8 @@ class SlicedView(UnitView):
         self.controls["output"].value = self.output
         for column, slider in enumerate(self._sliders):
             slider.layout.display = None if column in view.others else "none"
-            with slider.hold_sync():
-                slider.value = int(np.abs(self._values[column] - view.held[column]).argmin())
-                slider.caption = (
-                    f"{inputs.columns[column]} = "
-                    f"{number(inputs.shown(column, view.held[column]), 4)}"
-                )
+            place, value = (
+                np.abs(self._values[column] - view.held[column]).argmin(),
+                inputs.shown(column, view.held[column]),
+            )
+            slider.show(int(place), f"{inputs.columns[column]} = {number(value, 4)}")

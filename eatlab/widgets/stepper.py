@@ -204,9 +204,7 @@ class SplitStepper(TreeView):
         scene.marks += view.ring(self.row)
         self.scatter.show(scene)
         self.chart.show(self._scenes.errors(cut))
-        with slider.hold_sync():
-            slider.high, slider.value = len(curve.threshold) - 1, cut
-            slider.caption = f"Threshold {number(self.threshold, 7)}"
+        slider.show(cut, f"Threshold {number(self.threshold, 7)}", high=len(curve.threshold) - 1)
         self.verdict.value = self._verdict(curve, cut)
 
     def _draw_inputs(self) -> None:

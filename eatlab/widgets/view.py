@@ -50,6 +50,9 @@ class View(ipw.VBox):
     def _draw(self) -> None:
         """Bring all parts, controls too, in line with the traits."""
 
+    def _draw_shared(self) -> None:
+        """`_draw`, for the controls that a base class provides."""
+
     def _paint(self, figure: Figure) -> None:
         """Draw the present state for the static picture."""
         raise NotImplementedError
@@ -69,6 +72,7 @@ class View(ipw.VBox):
         self._is_stale = False
         with self._drawing(), self._showing_problems():
             self._draw()
+            self._draw_shared()
             self.banner.value = ""
 
     @contextmanager
@@ -252,7 +256,7 @@ def link(*views: View) -> None:
 
 
 def _share(name: str, source: View, view: View) -> None:
-    if name == "row" and not view.units.index.equals(source.units.index):
-        view.unit = source.unit if source.unit in view.units.index else None
+    if name == "row" and not view.index.equals(source.index):
+        view.unit = source.unit if source.unit in view.index else None
     else:
         setattr(view, name, getattr(source, name))

@@ -14,18 +14,17 @@ from typing import Any
 import numpy as np
 
 from eatlab.data import files
-from eatlab.data.sample import Sample
 from eatlab.data.table import MAX_VALUE, Table
-from eatlab.efficiency.estimator import Frontier
-from eatlab.reports.recipe import portable_params
 from eatlab.reports.saving import labels, states
+from eatlab.reports.saving.stored import Stored, checked, require
 
 FORMAT, VERSION = "eatlab-model", 1
 MAX_UNPACKED_BYTES = 4 * 2**30
 _MANIFEST = "model.json"
+_ROLES = ("X", "Y", "bads", "environment")
 
 
-def save(model: Frontier, path: str | os.PathLike[str]) -> Path:
+def save(model: Any, path: str | os.PathLike[str]) -> Path:
     """Write a fitted estimator, with its data, labels and whole growth sequence. No pickle is used.
 
     An existing file is replaced only once the new one is complete.
@@ -38,19 +37,18 @@ def save(model: Frontier, path: str | os.PathLike[str]) -> Path:
             f"save(model, path) takes a fitted {', '.join(states.ESTIMATORS)}, not a {name}. "
             "For scores, use eatlab.export."
         )
-    units = model.fitted_units()
-    state, arrays = states.state_of(model)
+    tables, state, arrays = states.stored(model)
     manifest = {
         "format": FORMAT,
         "version": VERSION,
         "written_by": f"eatlab {__version__}",
         "estimator": name,
-        "params": {key: labels.encode(value) for key, value in portable_params(model).items()},
-        "units": labels.encode_index(units.index),
-        "tables": [_described(table) for table in units.tables],
+        "params": states.params_of(model),
+        "units": labels.encode_index(tables[0].index),
+        "tables": [_described(table) for table in tables],
         "state": state,
     }
-    arrays |= {table.role: table.values for table in units.tables}
+    arrays |= {role: table.values for role, table in zip(_ROLES, tables, strict=False)}
     if sum(array.nbytes for array in arrays.values()) > 0.9 * MAX_UNPACKED_BYTES:
         raise ValueError(
             f"This model is past the limit of {MAX_UNPACKED_BYTES >> 30} GB. Use fewer trees."
@@ -66,7 +64,7 @@ def save(model: Frontier, path: str | os.PathLike[str]) -> Path:
     return files.write_atomically(path, content.getvalue())
 
 
-def load(path: str | os.PathLike[str]) -> Frontier:
+def load(path: str | os.PathLike[str]) -> Any:
     """Read an estimator that `save` wrote. Nothing in the file is run as code."""
     with Path(path).expanduser().open("rb") as file:
         try:
@@ -95,11 +93,11 @@ class _Refused(Exception):
 _MALFORMED = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, SyntaxError)
 
 
-def _read(archive: zipfile.ZipFile, name: str) -> Frontier:
+def _read(archive: zipfile.ZipFile, name: str) -> Any:
     if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
         raise _Refused(f"{name!r} unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GB.")
     manifest = json.loads(archive.read(_MANIFEST))
-    states.require(manifest["format"] == FORMAT and manifest["version"] >= 1)
+    require(manifest["format"] == FORMAT and manifest["version"] >= 1)
     if manifest["version"] > VERSION or manifest["estimator"] not in states.ESTIMATORS:
         raise _Refused(
             f"{name!r} was saved by a newer eatlab, in format version {manifest['version']}. This "
@@ -111,14 +109,12 @@ def _read(archive: zipfile.ZipFile, name: str) -> Frontier:
         if member.endswith(".npy")
     }
     index, tables = labels.decode_index(manifest["units"]), []
-    for role, saved in zip(("X", "Y", "bads"), manifest["tables"], strict=True):
+    for role, saved in zip(_ROLES, manifest["tables"], strict=False):
         columns = labels.decode_index(saved["columns"])
-        values = states.checked(arrays[role], float, len(index), len(columns))
+        values = checked(arrays[role], float, len(index), len(columns))
         categories = {int(k): labels.decode_index(v) for k, v in saved["categories"].items()}
-        states.require((np.abs(values) <= MAX_VALUE).all() and (values.size or role == "bads"))
-        states.require(
-            all(np.isin(values[:, k], range(len(v))).all() for k, v in categories.items())
-        )
+        require((np.abs(values) <= MAX_VALUE).all() and (values.size or role == "bads"))
+        require(all(np.isin(values[:, k], range(len(v))).all() for k, v in categories.items()))
         dropped = dict(labels.decode(saved["dropped"]))
         tables.append(
             Table(
@@ -130,11 +126,11 @@ def _read(archive: zipfile.ZipFile, name: str) -> Frontier:
                 saved["has_labels"],
                 saved["has_names"],
                 dropped,
+                frozenset(saved.get("unordered", ())),
             )
         )
-    params = {key: labels.decode(value) for key, value in manifest["params"].items()}
-    model = states.ESTIMATORS[manifest["estimator"]](**params)
-    return states.restore(model, Sample(*tables), manifest["state"], arrays)
+    model = states.unfitted(manifest["estimator"], manifest["params"])
+    return states.restore(model, Stored(tables, manifest["state"], arrays))
 
 
 def _array(content: bytes) -> np.ndarray:
@@ -142,7 +138,7 @@ def _array(content: bytes) -> np.ndarray:
     stream = io.BytesIO(content)
     np.lib.format.read_magic(stream)
     shape, _, dtype = np.lib.format.read_array_header_1_0(stream)
-    states.require(math.prod(shape) * dtype.itemsize <= len(content))
+    require(math.prod(shape) * dtype.itemsize <= len(content))
     return np.load(io.BytesIO(content), allow_pickle=False)
 
 
@@ -153,4 +149,4 @@ def _described(table: Table) -> dict[str, Any]:
         "has_labels": table.has_labels,
         "has_names": table.has_names,
         "dropped": labels.encode(list(table.dropped.items())),
-    }
+    } | ({"unordered": sorted(table.unordered)} if table.unordered else {})

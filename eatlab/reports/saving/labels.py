@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime
 import math
+from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
 
@@ -21,7 +22,9 @@ def encode(value: Any) -> Any:
         return value
     if value is pd.NA or value is pd.NaT:
         return {"missing": str(value)}
-    if isinstance(value, list):
+    if isinstance(value, Mapping | pd.Series):
+        return {"mapping": encode([list(pair) for pair in value.items()])}
+    if isinstance(value, list | np.ndarray):
         return [encode(item) for item in value]
     if isinstance(value, tuple):
         return {"tuple": encode(list(value))}
@@ -47,6 +50,7 @@ _DECODERS: dict[str, Any] = {
     "float": float,
     "missing": lambda text: pd.NaT if text == "NaT" else pd.NA,
     "tuple": tuple,
+    "mapping": dict,
     "timestamp": pd.Timestamp,
     "date": datetime.date.fromisoformat,
     "timedelta": pd.Timedelta,

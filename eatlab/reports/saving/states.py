@@ -1,171 +1,162 @@
-"""Each estimator's fitted state as arrays, and back.
-
-The kernels trust their arrays, so all that is read here is checked before it is used.
-"""
+"""Each estimator's fitted state as tables, plain values and arrays, and back."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
+import networkx as nx
 import numpy as np
+import pandas as pd
 
 from eatlab.data.sample import Sample
-from eatlab.efficiency.estimator import Frontier
-from eatlab.efficiency.observed import DEA, FDH
+from eatlab.data.table import MAX_VALUE
+from eatlab.efficiency import bandwidths
+from eatlab.efficiency.conditional import Conditional
+from eatlab.efficiency.observed import DEA, FDH, Observed
+from eatlab.efficiency.windows import KERNELS, Windows
+from eatlab.networks.processes import columns_at
+from eatlab.networks.relational import NetworkDEA
+from eatlab.panel import prediction
+from eatlab.panel.intervals import Boxes, IntervalDEA
+from eatlab.panel.prediction import EfficiencySVR, Machine
+from eatlab.reports.recipe import portable_params
+from eatlab.reports.saving import labels, trees
+from eatlab.reports.saving.stored import Stored, checked, require
+from eatlab.robust.partial import OrderAlpha, OrderM, Partial
 from eatlab.trees.boosting import EATBoost
+from eatlab.trees.cart import CART
 from eatlab.trees.eat import CEAT, EAT
-from eatlab.trees.forest import RFEAT, Recipe
-from eatlab.trees.growth import Growth, Router, Rules
-from eatlab.trees.pruning import Validation
+from eatlab.trees.forest import RFEAT
 
-ESTIMATORS: dict[str, type[Frontier]] = {
-    k.__name__: k for k in (EAT, CEAT, RFEAT, EATBoost, FDH, DEA)
+ESTIMATORS: dict[str, Any] = {
+    kind.__name__: kind
+    for kind in (
+        EAT,
+        CEAT,
+        RFEAT,
+        EATBoost,
+        CART,
+        FDH,
+        DEA,
+        OrderM,
+        OrderAlpha,
+        IntervalDEA,
+        EfficiencySVR,
+        NetworkDEA,
+    )
 }
-_PER_NODE = {"parent": int, "depth": int, "size": int, "start": int, "stop": int, "error": float}
-_PER_NODE_AND_INPUT = ("lower", "upper", "gains", "cuts")
-
-Arrays = dict[str, np.ndarray]
 
 
-def state_of(model: Any) -> tuple[dict[str, Any], Arrays]:
-    if isinstance(model, EAT):
-        growth, validation = model.growth_, model.validation_
-        arrays = {
-            name: getattr(growth, name) for name in (*_PER_NODE, *_PER_NODE_AND_INPUT, "members")
-        }
-        state = {"n_leaves": model.n_leaves_}
-        if validation is not None:
-            state |= {"best": validation.best, "chosen": validation.chosen}
-            arrays |= {"cv_error": validation.error, "standard_error": validation.standard_error}
-        return state, arrays | _joined([growth.router])
-    if isinstance(model, RFEAT):
-        arrays = {
-            "seeds": np.array(model.seeds_),
-            "n_drawn": model.recipe_.n_drawn,
-            "oob_curve": model.oob_curve_.to_numpy(),
-        }
-        return {
-            "rules": model.recipe_.rules._asdict(),
-            "envelop": model.floor_ is not None,
-        }, arrays | _joined(model.routers_)
-    if isinstance(model, EATBoost):
-        arrays = {"start_level": model.start_} | (
-            {"counts": np.array(model.counts_)} if len(model.counts_) > 1 else {}
+def params_of(model: Any) -> dict[str, Any]:
+    """The settings, encoded. A network's are those that it was fitted with."""
+    params = portable_params(model)
+    if isinstance(model, NetworkDEA):
+        graph = model.processes_.graph
+        nodes = [
+            [name, columns_at(node, "inputs"), columns_at(node, "outputs")]
+            for name, node in graph.nodes.items()
+        ]
+        params["graph"] = [
+            nodes,
+            [[*ends, columns_at(edge, "flows")] for ends, edge in graph.edges.items()],
+        ]
+        params |= {"goods": model.processes_.goods, "rts": model.rts_, "priority": model.order_}
+    return {key: labels.encode(value) for key, value in params.items()}
+
+
+def unfitted(name: str, encoded: dict[str, Any]) -> Any:
+    params = {key: labels.decode(value) for key, value in encoded.items()}
+    if ESTIMATORS[name] is NetworkDEA:
+        (nodes, edges), graph = params["graph"], nx.DiGraph()
+        graph.add_nodes_from(
+            (name, {"inputs": takes, "outputs": gives}) for name, takes, gives in nodes
         )
-        return {"rules": model.rules_._asdict(), "rate": model.rate_}, arrays | _joined(
-            model.routers_
+        graph.add_edges_from((first, second, {"flows": flows}) for first, second, flows in edges)
+        params["graph"] = graph
+    return ESTIMATORS[name](**params)
+
+
+def stored(model: Any) -> Stored:
+    if isinstance(model, NetworkDEA):
+        return Stored([model.fitted_table()], {}, {})
+    if isinstance(model, IntervalDEA | EfficiencySVR):
+        return _with_boxes(model)
+    units = model.fitted_units()
+    if not isinstance(model, Conditional):
+        return Stored(list(units.tables), *trees.state_of(model))
+    state: dict[str, Any] = (
+        {"value": model.value_} if isinstance(model, Partial) else {"rts": model.technology().rts}
+    )
+    if (windows := model.windows_) is not None:
+        return Stored(
+            [*units.tables, windows.environment],
+            state | {"kernel": windows.kernel},
+            {"bandwidths": windows.bandwidths},
         )
-    return {"rts": model.technology_.rts}, {}
+    weights = getattr(model, "weights_", None)
+    return Stored(list(units.tables), state, {} if weights is None else {"weights": weights})
 
 
-def restore(
-    model: Any, units: Sample, state: dict[str, Any], arrays: Mapping[str, np.ndarray]
-) -> Frontier:
-    n, m, s = len(units), units.inputs.width, units.outputs.width
-    if isinstance(model, FDH | DEA):
-        return model.adopt(units, rts=state["rts"])
-    routers = _routers(arrays, m, s)
-    if isinstance(model, EAT):
-        growth, validation = _growth(routers[0], arrays, n, m), None
-        if "chosen" in state:
-            require(
-                all(
-                    isinstance(state[k], int) and 2 <= state[k] <= growth.n_leaves
-                    for k in ("best", "chosen")
-                )
-            )
-            curves = (
-                checked(arrays[name], float, growth.n_leaves)
-                for name in ("cv_error", "standard_error")
-            )
-            validation = Validation(next(curves), next(curves), state["best"], state["chosen"])
-        return model.adopt(units, growth, validation).at(state["n_leaves"])
-    rules = Rules(**state["rules"])
+def restore(model: Any, saved: Stored) -> Any:
+    tables, state, arrays = saved
+    if isinstance(model, NetworkDEA):
+        return model.fit(tables[0].frame())
+    units = Sample(*tables)
+    if isinstance(model, IntervalDEA | EfficiencySVR):
+        return _from_boxes(model, units, saved)
+    if not isinstance(model, Conditional):
+        return trees.restore(model, units, state, arrays)
+    windows = None
+    if units.environment is not None:
+        require(state["kernel"] in KERNELS)
+        given = bandwidths.checked("bandwidth", arrays["bandwidths"].tolist(), units.environment)
+        windows = Windows(units.environment, given, state["kernel"])
+    if isinstance(model, Observed):
+        return model.adopt(units, windows, state["rts"])
+    fitted: Any = model.adopt(units, windows)
+    fitted.value_ = fitted.checked(state["value"])
+    if "weights" in arrays:
+        fitted.weights_ = checked(arrays["weights"], float, len(units))
+        require((fitted.weights_ > 0).all())
+    return fitted
+
+
+def _with_boxes(model: IntervalDEA | EfficiencySVR) -> Stored:
+    """The tables hold the best corners."""
+    boxes = model.fitted_boxes()
+    tables, arrays = list(boxes.best.tables), {"worst": boxes.worst.stacked()}
+    if isinstance(model, IntervalDEA):
+        return Stored(tables, {"rts": model.rts_}, arrays)
+    fields = vars(model.machine_)
+    arrays |= {name: value for name, value in fields.items() if isinstance(value, np.ndarray)}
+    state = {name: labels.encode(value) for name, value in fields.items() if name not in arrays}
+    return Stored(
+        tables, state | {"results": labels.encode(model.cv_results_.to_dict("list"))}, arrays
+    )
+
+
+def _from_boxes(model: IntervalDEA | EfficiencySVR, best: Sample, saved: Stored) -> Any:
+    state, arrays, width = saved.state, saved.arrays, len(best.columns)
+    worst = checked(arrays["worst"], float, len(best), width)
     require(
-        isinstance(rules.best_first, bool)
-        and all(v is None or (type(v) is int and v > 0) for v in (rules[0] or 0, *rules[2:]))
+        ((worst >= 0) & (worst <= MAX_VALUE) & ((worst - best.stacked()) * best.signs >= 0)).all()
     )
-    if isinstance(model, RFEAT):
-        n_drawn, seeds = (
-            checked(arrays["n_drawn"], int, n + 1),
-            checked(arrays["seeds"], int, len(routers)),
-        )
-        require(n_drawn.min() >= 1 and n_drawn.max() <= m and seeds.min() >= 0)
-        curve = checked(arrays["oob_curve"], float, len(routers))
-        return model.adopt(
-            units, routers, seeds.tolist(), Recipe(rules, n_drawn), state["envelop"], curve
-        )
-    counts = (
-        list(checked(arrays["counts"], int, len(arrays["counts"]), n))
-        if "counts" in arrays
-        else [None]
+    parts = np.split(worst, np.cumsum([part.width for part in best.tables[:2]]), axis=1)
+    boxes = Boxes(
+        best, Sample(*(replace(part, values=v) for part, v in zip(best.tables, parts, strict=True)))
     )
-    require(all(count is None or count.any() for count in counts))
-    return model.adopt(
-        units,
-        routers,
-        checked(arrays["start_level"], float, s),
-        rules,
-        float(state["rate"]),
-        counts,
+    if isinstance(model, IntervalDEA):
+        return IntervalDEA(state["rts"]).adopt(boxes).set_params(**model.get_params())
+    n = len(arrays["coefficients"])
+    require(state["kernel"] in [name for name, _ in prediction.KERNELS.values()])
+    machine = Machine(
+        state["kernel"],
+        labels.decode(state["settings"]),
+        checked(arrays["centre"], float, width),
+        checked(arrays["spread"], float, width),
+        checked(arrays["vectors"], float, n, width),
+        checked(arrays["coefficients"], float, n),
+        float(state["intercept"]),
     )
-
-
-def require(condition: Any) -> None:
-    if not condition:
-        raise ValueError("its parts do not fit together")
-
-
-def checked(array: np.ndarray, kind: type, *shape: int) -> np.ndarray:
-    require(array.shape == shape and array.dtype.kind == ("i" if kind is int else "f"))
-    return np.array(array, np.int64 if kind is int else float, order="C")
-
-
-def _joined(routers: list[Router]) -> Arrays:
-    arrays = {
-        name: np.concatenate(parts)
-        for name, parts in zip(Router._fields, zip(*routers, strict=True), strict=True)
-    }
-    return arrays | {"tree_sizes": np.array([len(router.left) for router in routers], np.int64)}
-
-
-def _routers(arrays: Mapping[str, np.ndarray], m: int, s: int) -> list[Router]:
-    sizes = checked(arrays["tree_sizes"], int, len(arrays["tree_sizes"]))
-    require(len(sizes) and sizes.min() > 0)
-    total, ends = int(sizes.sum()), np.cumsum(sizes)[:-1]
-    left, split_input = (checked(arrays[name], int, total) for name in ("left", "input"))
-    parts = (
-        left,
-        split_input,
-        checked(arrays["threshold"], float, total),
-        checked(arrays["level"], float, total, s),
-    )
-    require(split_input.min() >= 0 and split_input.max() < m and np.isfinite(parts[3]).all())
-    routers = [
-        Router(*tree) for tree in zip(*(np.split(part, ends) for part in parts), strict=True)
-    ]
-    for router in routers:
-        inner = np.flatnonzero(router.left)
-        children = router.left[inner]
-        require(
-            len(router.left) % 2
-            and np.array_equal(np.sort(children), np.arange(1, len(router.left), 2))
-        )
-        require((children > inner).all() and np.isfinite(router.threshold[inner]).all())
-    return routers
-
-
-def _growth(router: Router, arrays: Mapping[str, np.ndarray], n: int, m: int) -> Growth:
-    size = len(router.left)
-    fields = {name: checked(arrays[name], kind, size) for name, kind in _PER_NODE.items()}
-    fields |= {name: checked(arrays[name], float, size, m) for name in _PER_NODE_AND_INPUT}
-    growth = Growth(router, members=checked(arrays["members"], int, n), **fields)
-    inner = np.flatnonzero(router.left)
-    require(
-        growth.parent[0] == -1
-        and all((growth.parent[router.left[inner] + k] == inner).all() for k in (0, 1))
-    )
-    require(np.array_equal(np.sort(growth.members), np.arange(n)))
-    require(((growth.start >= 0) & (growth.start < growth.stop) & (growth.stop <= n)).all())
-    return growth
+    return model.adopt(boxes, machine, pd.DataFrame(labels.decode(state["results"])))

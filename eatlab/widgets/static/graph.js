@@ -1,4 +1,5 @@
-// A tree that Python has laid out, as SVG: selection, keyboard, folding, zoom and download.
+// A graph that Python has laid out, as SVG: selection, keyboard, folding, zoom and download.
+// A tree's nodes name their parents. A network lists its edges.
 
 const SVG = "http://www.w3.org/2000/svg";
 const LINE = 13;
@@ -17,25 +18,27 @@ function render({ model, el }) {
   el.innerHTML = `<div class="head"><div class="legend"></div><span class="eatlab-tools">
       <button data-tool="in" aria-label="Zoom in" title="Zoom in (Ctrl + wheel)">+</button>
       <button data-tool="out" aria-label="Zoom out" title="Zoom out">−</button>
-      <button data-tool="fit" title="Show the whole tree">Fit</button>
+      <button data-tool="fit" title="Show the whole graph">Fit</button>
       <button data-tool="save" title="Download as SVG">SVG</button></span></div>
     <div class="sheet" role="tree" tabindex="0"
-      aria-label="Tree. Arrow keys move to the parent, a child or a neighbour. Enter folds."></div>
-    <div class="caption">n: units · R: error · y: frontier level · bold: the input split</div>`;
-  const [sheet, legend] = [".sheet", ".legend"].map((selector) => el.querySelector(selector));
+      aria-label="Graph. Arrow keys move to the parent, a child or a neighbour. Enter folds."></div>
+    <div class="caption"></div>`;
+  const [sheet, legend, caption] = [".sheet", ".legend", ".caption"].map((selector) => el.querySelector(selector));
   sheet.style.maxHeight = `${model.get("height")}px`;
   const svg = make(sheet, "svg", { "font-size": 11, "font-family": "system-ui, sans-serif", "text-anchor": "middle" });
   const ruler = document.createElement("canvas").getContext("2d");
   ruler.font = "600 11px system-ui, sans-serif";
   const prefix = `node-${Math.random().toString(36).slice(2)}-`;
-  let [nodes, size, scale, drag] = [new Map(), [1, 1], 1, null];
+  let [nodes, size, scale, drag, isNetwork] = [new Map(), [1, 1], 1, null, false];
 
   function draw() {
     const graph = JSON.parse(model.get("graph"));
     nodes = new Map(graph.nodes.map((node) => [node.id, node]));
-    const texts = graph.nodes.flatMap((node) => [...node.lines, node.input, node.rule]);
+    isNetwork = Boolean(graph.edges);
+    const texts = graph.nodes.flatMap((node) => [...node.lines, node.input ?? "", node.rule ?? ""]);
+    const nLines = Math.max(...graph.nodes.map((node) => node.lines.length)) + (isNetwork ? 0 : 1);
     const width = Math.max(64, ...texts.map((text) => ruler.measureText(text).width)) + 14;
-    const height = 4 * LINE + 8 + (graph.nodes.some((node) => node.plot) ? PLOT + 4 : 0);
+    const height = nLines * LINE + 8 + (graph.nodes.some((node) => node.plot) ? PLOT + 4 : 0);
     const xs = graph.nodes.map((node) => node.x);
     const [left, depth] = [Math.min(...xs), Math.max(...graph.nodes.map((node) => node.depth))];
     size = [(Math.max(...xs) - left + 1) * (width + 10) + 4, (depth + 1) * (height + ROW_GAP) - 12];
@@ -58,17 +61,41 @@ function render({ model, el }) {
       }
       drawNode(boxes, node, x, y, width, height);
     }
+    for (const edge of graph.edges ?? []) {
+      const [start, end] = edge.ends.map((id) => ({ centre: at(nodes.get(id)), tall: heightOf(nodes.get(id), height) }));
+      drawEdge(edges, rules, edge, start, end, width);
+    }
+    caption.textContent = graph.caption;
     legend.replaceChildren(
       ...graph.legend.map(([name, color]) => {
         const entry = document.createElement("span");
-        entry.innerHTML = `<i style="background:${color}66;border-color:${color}"></i>`;
+        entry.innerHTML = color ? `<i style="background:${color}66;border-color:${color}"></i>` : `<i class="leaf"></i>`;
         entry.append(name);
         return entry;
       }),
     );
-    legend.insertAdjacentHTML("beforeend", `<span><i class="leaf"></i>leaf</span>`);
     rescale(scale);
     select();
+  }
+
+  const heightOf = (node, height) => (isNetwork ? node.lines.length * LINE + 8 : node.input ? height : height - LINE);
+
+  // A straight edge, from the border of one box to that of the other.
+  function drawEdge(edges, labels, edge, start, end, width) {
+    const [[x1, y1], [x2, y2]] = [start, end].map(({ centre: [x, y], tall }) => [x, y + tall / 2]);
+    const [dx, dy] = [x2 - x1, y2 - y1];
+    const inside = ({ tall }) => Math.min((width / 2 + 2) / Math.abs(dx), (tall / 2 + 2) / Math.abs(dy));
+    const along = (share) => [x1 + share * dx, y1 + share * dy];
+    const [from, to] = edge.hasArrow ? [along(inside(start)), along(1 - inside(end))] : [along(0), along(1)];
+    const wing = (turn) => [Math.cos, Math.sin].map((part, k) => to[k] - 8 * part(Math.atan2(dy, dx) + turn));
+    const d = `M${from}L${to}${edge.hasArrow ? `M${wing(0.45)}L${to}L${wing(-0.45)}` : ""}`;
+    make(edges, "path", { d, fill: "none", stroke: edge.color, "stroke-width": edge.width, "stroke-dasharray": edge.dashes });
+    const [x, y] = along(edge.hasArrow ? 0.5 : 0.45);
+    edge.label.split("\n").forEach((line, k, lines) => {
+      const [middle, wide] = [y + (k - (lines.length - 1) / 2) * LINE, ruler.measureText(line).width];
+      make(labels, "rect", { x: x - wide / 2, y: middle - LINE / 2, width: wide, height: LINE, class: "backing" });
+      make(labels, "text", { x, y: middle + 4 }, line);
+    });
   }
 
   function drawNode(parent, node, x, y, width, height) {
@@ -78,14 +105,14 @@ function render({ model, el }) {
       class: `node ${node.isGhost ? "ghost" : ""} ${node.isOnPath ? "on-path" : ""}`,
       role: "treeitem",
       "data-node": node.id,
-      "aria-level": node.depth + 1,
+      "aria-level": isNetwork ? 1 : node.depth + 1,
       "aria-label": node.title,
     });
     make(group, "title", {}, node.title);
-    const tall = node.input ? height : height - LINE;
-    const box = { x: -width / 2, width, height: tall, rx: node.input ? 3 : 18 };
+    const [tall, isFilled] = [heightOf(node, height), isNetwork ? node.color : node.input];
+    const box = { x: -width / 2, width, height: tall, rx: isFilled ? 3 : Math.min(18, tall / 2) };
     make(group, "rect", { ...box, class: "box" });
-    if (node.input) make(group, "rect", { ...box, fill: node.color, "fill-opacity": 0.33, stroke: node.color });
+    if (isFilled) make(group, "rect", { ...box, fill: node.color, "fill-opacity": 0.33, stroke: node.color });
     make(group, "rect", { x: box.x - 2, y: -2, width: width + 4, height: tall + 4, rx: box.rx + 2, class: "ring" });
     if (node.isGhost) return make(group, "text", { y: tall / 2 + 4 }, `#${node.id}`);
     node.lines.forEach((line, k) => make(group, "text", { y: 14 + k * LINE }, line));
@@ -149,7 +176,7 @@ function render({ model, el }) {
     });
     copy.style.background = getComputedStyle(el).backgroundColor;
     const blob = new Blob([new XMLSerializer().serializeToString(copy)], { type: "image/svg+xml" });
-    const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download: "tree.svg" });
+    const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download: `${isNetwork ? "network" : "tree"}.svg` });
     link.click();
     setTimeout(() => URL.revokeObjectURL(link.href), 1000);
   }
@@ -159,7 +186,9 @@ function render({ model, el }) {
     const node = nodes.get(model.get("node_id")) ?? shown[0];
     const row = shown.filter((other) => other.depth === node.depth).sort((a, b) => a.x - b.x);
     const children = shown.filter((other) => other.parent === node.id);
-    const target = {
+    const [previous, next] = [shown.at(node.id - 2), shown[node.id % shown.length]];
+    const inTurn = { ArrowUp: previous, ArrowLeft: previous, ArrowDown: next, ArrowRight: next, Home: shown[0] };
+    const target = isNetwork ? inTurn : {
       ArrowUp: nodes.get(node.parent),
       ArrowDown: children[0],
       // From the root, which has no neighbours, left and right lead to the children.

@@ -40,7 +40,7 @@ function rampColor(scene, value) {
 // The plot's rectangle, and the maps between data and pixels.
 function frameOf(context, scene, width, height) {
   context.font = FONT;
-  const yTicks = ticks(scene.y, height / 55);
+  const yTicks = ticks(scene.y, height / (scene.y.categories.length ? 24 : 55));
   const widest = Math.max(0, ...yTicks.map((tick) => context.measureText(tick.text).width));
   const [left, top] = [Math.min(Math.max(widest + 28, 62), 130), 8];
   const [right, bottom] = [width - (scene.colors ? 78 : 12), height - 36];
@@ -110,7 +110,7 @@ function paintMark(context, mark, scene, frame, theme) {
   mark.x.forEach((value, k) => {
     const [x, y] = [frame.px(value), frame.py(mark.y[k])];
     const [x2, y2] = [frame.px(mark.x2[k]), frame.py(mark.y2[k])];
-    if (mark.kind === "line") context.lineTo(x, y);
+    if (mark.kind === "line" || mark.kind === "area") context.lineTo(x, y);
     else if (mark.kind === "outlines") context.rect(x, y, x2 - x, y2 - y);
     else if (mark.kind === "rule") {
       context.moveTo(x, frame.top);
@@ -126,7 +126,7 @@ function paintMark(context, mark, scene, frame, theme) {
       context.beginPath();
     } else if (mark.kind === "boxes") {
       if (mark.ids[k] > scene.step) return;
-      Object.assign(context, { fillStyle: rampColor(scene, mark.value[k]), strokeStyle: "#fff9", lineWidth: 0.8 });
+      Object.assign(context, { fillStyle: scene.colors ? rampColor(scene, mark.value[k]) : color, strokeStyle: "#fff9", lineWidth: 0.8 });
       context.fillRect(x, y, x2 - x, y2 - y);
       context.strokeRect(x, y, x2 - x, y2 - y);
     } else {
@@ -140,7 +140,8 @@ function paintMark(context, mark, scene, frame, theme) {
       }
     }
   });
-  context.stroke();
+  if (mark.kind === "area") context.fill();
+  else context.stroke();
   context.setLineDash([]);
   context.globalAlpha = 1;
 }
@@ -172,7 +173,7 @@ function paintNames(context, scene, frame, theme) {
   for (const mark of [...scene.marks].reverse()) {
     const visible = mark.names.map((_, k) => k).filter((k) => isInside(frame.px(mark.x[k]), frame.py(mark.y[k])));
     const isChosen = mark.kind === "rings";
-    if (scene.colors && !isChosen) continue;
+    if (mark.are_names_hidden || (scene.colors && !isChosen)) continue;
     for (const k of visible.slice(0, visible.length > MAX_NAMES ? 12 : MAX_NAMES)) {
       const [x, y, gap] = [frame.px(mark.x[k]), frame.py(mark.y[k]), mark.width + 4];
       const key = `${mark.names[k]} ${mark.x[k]}`;

@@ -1,0 +1,209 @@
+"""Curves from results: change over time, effects, partial dependence and predictions."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from eatlab.data import sample, table
+from eatlab.data.model import Model
+from eatlab.data.text import names_of, quoted
+from eatlab.plots import canvas, palette
+from eatlab.plots.render import render
+from eatlab.plots.scene import Axis, Mark, Scene, axis_of, padded, thinned
+from eatlab.plots.viewpoint import MAX_DOTS
+
+_PARTS = {
+    "malmquist": ("Index", palette.INK, palette.SOLID),
+    "efficiency_change": ("Catching up", palette.BLUE, palette.DASHED),
+    "technical_change": ("Frontier shift", palette.GREEN, palette.DASH_DOT),
+}
+
+
+def change_scene(changes: pd.DataFrame, periods: list[str], name: Any) -> Scene:
+    """`changes` has a row for each period, of which the first is not used. A gap ends the chain."""
+    levels = pd.DataFrame(
+        np.vstack([np.ones(changes.shape[1]), changes[1:]]), columns=changes.columns
+    )
+    levels, marks = levels.cumprod(skipna=False), []
+    x_axis = Axis(str(name), -0.3, len(periods) - 0.7, tuple(periods))
+    for part, (label, color, dashes) in _PARTS.items():
+        y = levels[part].dropna()
+        marks.append(
+            Mark("line", y.index.to_numpy(), y.to_numpy(), color=color, dashes=dashes, label=label)
+        )
+        marks.append(Mark("dots", y.index.to_numpy(), y.to_numpy(), color=color, width=2.6))
+    marks.insert(0, Mark("line", x_axis[1:3], [1, 1], color=palette.GREY, width=1))
+    caption = "A line stops where a change cannot be measured." * bool(
+        levels[list(_PARTS)].isna().any(axis=None)
+    )
+    return Scene(
+        x_axis,
+        padded("Level, from 1 at the start", levels[list(_PARTS)].to_numpy(), 0.1),
+        marks,
+        caption,
+    )
+
+
+def change(result: pd.DataFrame, *, unit: Any = None, ax: Axes | None = None) -> Axes:
+    """A `malmquist` result chained over time: one unit's, or the geometric mean of all.
+
+    For intervals it draws the optimistic index.
+    """
+    frame = pd.DataFrame(result).rename(columns=lambda name: name.removesuffix("_optimistic"))[
+        list(_PARTS)
+    ]
+    means = np.exp(np.log(frame.dropna()).groupby(level=1).mean())
+    periods = frame.index.get_level_values(1).unique().sort_values()
+    if unit is not None:
+        means = frame.iloc[sample.positions_in(frame.index.get_level_values(0), unit)].droplevel(0)
+        periods = periods[periods.get_loc(means.index[0]) :]
+    changes = (
+        pd.concat([means[:1], means.reindex(periods)])
+        if len(means)
+        else means.reindex(range(len(periods) + 1))
+    )
+    return render(change_scene(changes, ["start", *map(str, periods)], frame.index.names[1]), ax)
+
+
+def prediction(predicted: pd.Series, exact: pd.Series, *, ax: Axes | None = None) -> Axes:
+    """Predicted against exact scores. The units that are furthest off are named."""
+    first = table.read(exact, "exact")
+    x, y = (
+        first.values[:, 0],
+        sample.paired_with(table.read(predicted, "predicted"), first).values[:, 0],
+    )
+    rows = thinned(len(x), MAX_DOTS, np.argsort(-np.abs(x - y))[:3])
+    axis = padded("Exact score", np.append(x, y))
+    marks = [
+        Mark("line", axis[1:3], axis[1:3], width=1, label="No error"),
+        Mark(
+            "dots",
+            x[rows],
+            y[rows],
+            color=palette.BLUE,
+            width=3,
+            opacity=0.6,
+            names=names_of(first.index, rows[:3]),
+        ),
+    ]
+    caption = (
+        f"Mean squared error {np.square(x - y).mean():.2g}. "
+        f"Largest error {np.abs(x - y).max():.2g}."
+    )
+    return render(
+        Scene(axis, axis._replace(label="Predicted score"), marks, caption),
+        canvas.axes(ax, (4.8, 4.8)),
+    )
+
+
+def effect(result: pd.DataFrame, z: Any, *, ax: Axes | None = None) -> Axes:
+    """An `environment_effect` result along one column of Z, with a curve for each held value."""
+    given, marks = table.read(z, "environment"), []
+    extra = list(range(result.index.nlevels - given.index.nlevels))
+    parts = (
+        list(result.groupby(level=extra if len(extra) > 1 else 0, sort=False))
+        if extra
+        else [(None, result)]
+    )
+    for k, (held, part) in enumerate(parts):
+        part = part.droplevel(extra) if extra else part
+        rows = (
+            sample.paired_rows(given.index, part.index, "z", "the result")
+            if given.has_labels
+            else slice(None)
+        )
+        x, (color, dashes) = given.values[rows, 0], palette.LINES[k % len(palette.LINES)]
+        order = np.argsort(x)[thinned(len(x), MAX_DOTS)]
+        if not k:
+            marks.append(
+                Mark(
+                    "dots",
+                    x[order],
+                    part["effect"].to_numpy()[order],
+                    color=palette.UNITS,
+                    width=2.6,
+                    opacity=0.6,
+                    label="Units",
+                )
+            )
+        is_curve = "slope" in part and not given.categories
+        label = (
+            "Local linear fit"
+            if held is None
+            else f"At {quoted(np.round(held, 3).tolist() if not isinstance(held, str) else held)}"
+        )
+        marks.append(
+            Mark(
+                "line" if is_curve else "dots",
+                x[order],
+                part["fitted"].to_numpy()[order],
+                color=color,
+                dashes=dashes,
+                width=2.4,
+                label=label,
+            )
+        )
+    formula = {"radial_output": "φ(z) / φ", "radial_input": "θ(z) / θ", "directional": "β − β(z)"}
+    y_axis = padded(
+        formula.get(result.attrs.get("measure", ""), "Effect"),
+        result[["effect", "fitted"]].to_numpy(),
+    )
+    return render(Scene(axis_of(given, 0), y_axis, marks), ax)
+
+
+def path_scene(shares: pd.Series) -> Scene:
+    """The values are evenly spaced, as the usual ones are on no one scale."""
+    x, y = np.arange(len(shares)), 100 * shares.to_numpy()
+    names = tuple(f"{value:g}" for value in shares.index)
+    marks = [
+        Mark("line", x, y, color=palette.BLUE),
+        Mark("dots", x, y, color=palette.BLUE, width=3.5, ids=x),
+    ]
+    return Scene(
+        Axis(str(shares.index.name), -0.6, len(x) - 0.4, names),
+        padded("Units beyond the frontier (%)", [0, y.max()]),
+        marks,
+    )
+
+
+def path(shares: pd.Series, *, ax: Axes | None = None) -> Axes:
+    """A `frontier_path` result. Look for its elbow."""
+    return render(path_scene(shares), ax)
+
+
+def partial_dependence(
+    models: Model | Mapping[str, Model],
+    input: Hashable,
+    *,
+    output: Any = None,
+    values: Any = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """The mean prediction along one input, for a fitted model or for several by name."""
+    marks: list[Mark] = []
+    for name, model in models.items() if isinstance(models, Mapping) else [(models.label, models)]:
+        inputs, outputs, _ = model.fitted_units().tables
+        column, which = inputs.position(input), 0 if output is None else outputs.position(output)
+        curve = model.partial_dependence(input, values).iloc[:, which].dropna()
+        if curve.empty:
+            raise ValueError(
+                f"{name} has no prediction for some unit at every value of "
+                f"{quoted(input)}. Use a tree."
+            )
+        x = np.array([inputs.coded(column, value) for value in curve.index])
+        color, dashes = palette.LINES[len(marks) % len(palette.LINES)]
+        marks.append(
+            Mark(
+                "line", x, curve.to_numpy(), color=color, dashes=dashes, width=2.4, label=str(name)
+            )
+        )
+    y_axis = padded(f"Mean predicted {curve.name}", np.concatenate([mark.y for mark in marks]))
+    return render(
+        Scene(axis_of(inputs, column, np.concatenate([mark.x for mark in marks])), y_axis, marks),
+        ax,
+    )

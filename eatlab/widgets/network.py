@@ -1,0 +1,147 @@
+"""A network of processes or of interactions, in the same live graph as a tree."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+import traitlets
+from matplotlib.figure import Figure
+from traitlets import validate
+
+from eatlab.data.text import number, quoted, suggestion
+from eatlab.networks.relational import NetworkScores
+from eatlab.plots import networks
+from eatlab.widgets import markup
+from eatlab.widgets.parts import Graph, Html
+from eatlab.widgets.selection import UnitView
+from eatlab.widgets.view import panels, row_of
+
+
+class NetworkGraph(UnitView):
+    """Click a node for its links. For `NetworkDEA`, choose a unit to see its own scores and flows.
+
+    Traits: `node` and `unit`. `graph` is the networkx graph on show, with its positions.
+    """
+
+    state = ("node", "row")
+    picture_size = (7.0, 5.6)
+    node = traitlets.Any()
+
+    def __init__(
+        self, network: Any, *, unit: Any = None, height: int = 520, hide: Iterable[str] = ()
+    ) -> None:
+        self.network, self.graph = network, networks.drawing(network)
+        self.scores = network if isinstance(network, NetworkScores) else None
+        super().__init__(self.scores.units.index if self.scores else pd.Index([]))
+        self._names = [node["name"] for node in self.graph.nodes.values()]
+        self.node, self.unit = self._names[0], unit
+        self.canvas, self.text = Graph(height=height, can_fold=False), Html(is_live=True)
+        self._control("graph", self.canvas, self._choose, trait="node_id")
+        self.controls["card"] = self.text.add_class("eatlab-card").add_class("eatlab-aside")
+        finder = [row_of(self._unit_finder())] if self.scores else []
+        self._start([*finder, panels(self.canvas, self.text)], hide)
+
+    @validate("node")
+    def _known_node(self, proposal: dict[str, Any]) -> Any:
+        if proposal["value"] not in self._names:
+            raise ValueError(
+                f"There is no node {quoted(proposal['value'])}. "
+                f"{suggestion(proposal['value'], self._names)}"
+            )
+        return proposal["value"]
+
+    def _choose(self, node_id: int) -> None:
+        self.node = self._names[node_id - 1]
+
+    def _draw(self) -> None:
+        self.graph = graph = networks.drawing(self.network, self.row)
+        ids, top = (
+            {key: k for k, key in enumerate(graph, 1)},
+            max(y for _, (_, y) in graph.nodes.data("pos")),
+        )
+        nodes = [
+            {
+                "id": ids[key],
+                "x": node["pos"][0],
+                "depth": top - node["pos"][1],
+                "color": node["color"],
+            }
+            | {"lines": [line for line in node["lines"] if line], "title": node["title"]}
+            for key, node in graph.nodes.items()
+        ]
+        edges = [
+            {"ends": [ids[end] for end in ends], "hasArrow": graph.is_directed(), **edge}
+            for ends, edge in graph.edges.items()
+        ]
+        caption = "Amounts and scores are means over the units." * bool(
+            self.scores and self.row is None
+        )
+        caption += "A number is the coupling: the link that remains, given all other nodes." * (
+            not self.scores
+        )
+        with self.canvas.hold_sync():
+            self.canvas.graph = json.dumps(
+                {
+                    "nodes": nodes,
+                    "edges": edges,
+                    "legend": graph.graph["legend"],
+                    "caption": caption,
+                }
+            )
+            if self._names[self.canvas.node_id - 1] != self.node:
+                self.canvas.node_id = self._names.index(self.node) + 1
+        self.text.value = self._scores(self.scores) if self.scores else self._links()
+
+    def _scores(self, scores: NetworkScores) -> markup.Markup:
+        frame = scores.to_frame().iloc[:, :-1]
+        names = ["The whole system", *frame.columns[1:]]
+        columns = {"Mean": frame.mean()} | (
+            {} if self.row is None else {self._unit_name + " ": frame.iloc[self.row]}
+        )
+        rows = [
+            markup.row(
+                [
+                    str(name),
+                    *(markup.join("–" if pd.isna(v) else f"{v:.3f}") for v in values),
+                    markup.bar(0, 0 if pd.isna(values[-1]) else values[-1]),
+                ],
+                chosen=k > 0 and name == self.node,
+            )
+            for k, (name, *values) in enumerate(zip(names, *columns.values(), strict=True))
+        ]
+        return markup.join(
+            markup.tag("p", scores.sentence), markup.table(["Score", *columns, ""], rows)
+        )
+
+    def _links(self) -> markup.Markup:
+        links, overlaps = self.network[self.node], self.network.graph.get("overlaps")
+        plain = {} if overlaps is None else overlaps[self.node].drop([self.node]).to_dict()
+        others = sorted(
+            {*plain, *links},
+            key=lambda name: (name not in links, -abs(plain.get(name, 0)), str(name)),
+        )
+        rows = [
+            markup.row(
+                [
+                    str(name),
+                    number(links[name]["weight"], 3) if name in links else "none",
+                    f"{plain[name]:.2f}" if name in plain else "",
+                ],
+                chosen=name in links,
+            )
+            for name in others
+        ]
+        advice = (
+            "Nodes can be correlated through a third, with no coupling of their own. "
+            "Neither number is a cause."
+        )
+        return markup.join(
+            markup.table([str(self.node), "Coupling", "Correlation"], rows),
+            markup.tag("p", advice, kind="faint"),
+        )
+
+    def _paint(self, figure: Figure) -> None:
+        networks.draw(self.graph, figure.add_subplot())

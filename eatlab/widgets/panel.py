@@ -1,0 +1,223 @@
+"""The frontier through the years, with one unit's trail and the parts of its change."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import ipywidgets as ipw
+import numpy as np
+import traitlets
+from matplotlib.figure import Figure
+from traitlets import validate
+
+from eatlab.data.sample import position_in
+from eatlab.data.text import as_subject, names_of
+from eatlab.efficiency.estimator import Frontier
+from eatlab.panel.periods import Panel
+from eatlab.panel.productivity import Change
+from eatlab.plots import palette
+from eatlab.plots.render import render
+from eatlab.plots.scene import Mark, Scene, padded, thinned
+from eatlab.plots.trends import change_scene
+from eatlab.plots.viewpoint import MAX_DOTS, Viewpoint
+from eatlab.widgets import markup
+from eatlab.widgets.parts import Html, Plot, Slider
+from eatlab.widgets.selection import UnitView
+from eatlab.widgets.view import menu, panels, row_of
+
+
+class PanelExplorer(UnitView):
+    """Play the periods. The arguments are those of `eatlab.malmquist`.
+
+    Traits: `period`, `unit`, `input` and `output`. `change` is the table of indices.
+    """
+
+    state = ("period", "row", "input", "output")
+    picture_size = (10.0, 4.4)
+    period = traitlets.Any()
+    input = traitlets.Any()
+    output = traitlets.Any()
+
+    def __init__(
+        self,
+        model: Frontier,
+        X: Any,
+        Y: Any,
+        measure: str = "radial_output",
+        reference: str = "contemporaneous",
+        bads: Any = None,
+        *,
+        unit: Any = None,
+        hide: Iterable[str] = (),
+    ) -> None:
+        self.panel = panel = Panel(model, X, Y, bads)
+        if panel.boxes:
+            raise ValueError(
+                "Intervals have no one frontier to draw. Use eatlab.plots.change on their index."
+            )
+        self._change = Change(panel, measure, reference, {})
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            # The view gives the reason for each missing change where it shows it.
+            self.change = self._change.frame()
+        super().__init__(panel.units)
+        self._models: dict[int, Frontier] = {}
+        self._lines: dict[tuple, Mark] = {}
+        self._last_row, self.unit = int(panel.unit[self._change.later[0]]), unit
+        self.row = self._last_row if unit is None else self.row
+        inputs, outputs, _ = panel.rows.tables
+        self.period, self.input, self.output = (
+            panel.periods[0],
+            inputs.columns[0],
+            outputs.columns[0],
+        )
+
+        slider = Slider(high=len(panel.periods) - 1, label="Period", interval=1200)
+        self._control("transport", slider, lambda k: setattr(self, "period", panel.periods[k]))
+        menus = [
+            self._control(name, menu(title, part.columns), name)
+            for name, title, part in (("input", "Across", inputs), ("output", "Output", outputs))
+        ]
+        self.hide(*["input"] * (inputs.width == 1), *["output"] * (outputs.width == 1))
+        self.text = Html(is_live=True).add_class("eatlab-sentence")
+        self.plot = self._control("plot", Plot(height=380), self._point, trait="pointer")
+        self.chart = self.controls["chart"] = Plot(mode="still", height=290)
+        left = ipw.VBox([row_of(*menus, self._unit_finder()), self.plot])
+        self._start(
+            [slider, panels(left, ipw.VBox([self.text, self.chart]).add_class("eatlab-aside"))],
+            hide,
+        )
+
+    @validate("period")
+    def _known_period(self, proposal: dict[str, Any]) -> Any:
+        return self.panel.periods.tolist()[
+            position_in(self.panel.periods, proposal["value"], "period")
+        ]
+
+    @validate("input", "output")
+    def _known_column(self, proposal: dict[str, Any]) -> Any:
+        part = self.panel.rows.tables[proposal["trait"].name == "output"]
+        return part.columns[part.position(proposal["value"])]
+
+    @property
+    def sentence(self) -> str:
+        unit, key = names_of(self.index, [self._chosen])[0], (self.index[self._chosen], self.period)
+        name = as_subject(unit)
+        if self.change.reasons is not None and key in self.change.reasons.index:
+            return f"{name} has no index for {self.period}: {self.change.reasons[key]}."
+        if key not in self.change.index:
+            return f"{name} has no earlier period to compare with. Step forward."
+        total, catching_up, shift = self.change.loc[key].iloc[:3] - 1
+        what = "productivity" if getattr(self.panel.model, "rts", "") == "crs" else "index"
+        return (
+            f"{name}'s {what} changed by {total:+.1%} in {self.period}: "
+            f"{catching_up:+.1%} from catching up "
+            f"with the frontier, and {shift:+.1%} from the frontier's own shift, "
+            f"on {self.panel.model.label}."
+        )
+
+    @property
+    def _chosen(self) -> int:
+        """A linked view may clear the choice of unit. This one then keeps the last."""
+        self._last_row = self._last_row if self.row is None else self.row
+        return self._last_row
+
+    def _point(self, pointer: dict[str, Any]) -> None:
+        self.row = self.row if pointer["id"] is None else int(self.panel.unit[pointer["id"]])
+
+    def _frontier(self, view: Viewpoint, period: int) -> Mark:
+        key = period, view.column, view.output, *view.held[view.others]
+        if key not in self._lines:
+            if period not in self._models:
+                self._models[period] = self.panel.fitted(self._change.reference_rows(period))
+            self._lines[key] = view.frontier(
+                self._models[period], color=palette.BLUE, dashes=palette.SOLID
+            )
+        return replace(self._lines[key], label=f"Frontier of {self.panel.periods[period]}")
+
+    def _scene(self, now: int) -> Scene:
+        panel = self.panel
+        own = np.flatnonzero(panel.unit == self._chosen)
+        own = own[np.argsort(panel.period[own])]
+        trail = own[panel.period[own] <= now]
+        view = Viewpoint.named(
+            panel.rows,
+            self.input,
+            self.output,
+            panel.rows.index[trail[-1] if len(trail) else own[0]],
+        )
+        rows = panel.during(now, now)
+        rows = rows[thinned(len(rows), MAX_DOTS)]
+        marks = [
+            replace(
+                view.dots(rows, opacity=0.4 if view.others else 0.9),
+                names=names_of(self.index, panel.unit[rows]),
+            )
+        ]
+        if not panel.rows.bads.width:
+            marks += (
+                [replace(self._frontier(view, now - 1), opacity=0.35, dashes=palette.DASHED)]
+                if now
+                else []
+            )
+            marks.append(replace(self._frontier(view, now), width=2.6))
+        x, y, look = view.x[trail], view.y[trail], {"color": palette.SELECTED}
+        marks += [
+            Mark("line", x[:-1], y[:-1], width=1.2, opacity=0.5, **look),  # type: ignore[arg-type]
+            Mark("dots", x, y, width=2.5, color=palette.SELECTED),
+            Mark(
+                "arrows",
+                x[:-1][-1:],
+                y[:-1][-1:],
+                x[1:][-1:],
+                y[1:][-1:],
+                palette.SELECTED,
+                label="Its trail",
+            ),
+            Mark(
+                "rings",
+                x[-1:],
+                y[-1:],
+                color=palette.SELECTED,
+                width=7,
+                names=names_of(self.index, [self._chosen])[: len(x)],
+            ),
+        ]
+        notes = [
+            "Other inputs are held at this unit's values, "
+            "so other units need not lie under the curve."
+        ] * bool(view.others)
+        notes = ["With bads, the frontier is no single curve."] if panel.rows.bads.width else notes
+        return Scene(
+            view.x_axis,
+            padded(
+                view.y_axis.label, [0 if view.y.min() >= 0 else view.y.min(), view.y.max()], 0.06
+            ),
+            marks,
+            " ".join(notes),
+        )
+
+    def _draw(self) -> None:
+        periods = self.panel.periods
+        now, start = (
+            periods.get_loc(self.period),
+            int(self.panel.period[self.panel.unit == self._chosen].min()),
+        )
+        self.controls["transport"].show(now, f"{self.panel.names[1]} {self.period}")
+        self.controls["input"].value, self.controls["output"].value = self.input, self.output
+        self.plot.show(self._scene(now))
+        changes = (
+            self.change[self.panel.unit[self._change.later] == self._chosen]
+            .droplevel(0)
+            .reindex(periods[start:])
+        )
+        chart = change_scene(changes, list(map(str, periods[start:])), self.panel.names[1])
+        chart.marks.append(Mark("rule", [now - start], color=palette.SELECTED, width=1.5))
+        self.chart.show(chart)
+        self.text.value = markup.note(self.sentence)
+
+    def _paint(self, figure: Figure) -> None:
+        for part, ax in zip((self.plot, self.chart), figure.subplots(1, 2), strict=True):
+            render(part.scene, ax)

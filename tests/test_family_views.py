@@ -1,0 +1,206 @@
+"""The views and figures of CART, mining, panels, intervals, robust frontiers and networks."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib import pyplot
+from numpy.testing import assert_allclose
+from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
+
+import eatlab as el
+from eatlab import widgets
+from eatlab.reports.recipe import scores_code
+from tests.sources import REFERENCE
+
+HOSTILE = "<img src=x onerror=alert(1)> $\\frac$"
+PLANE = pd.read_csv(REFERENCE / "mining/plane.csv", index_col=0)
+
+
+@pytest.fixture(autouse=True)
+def closed_figures():
+    yield
+    pyplot.close("all")
+
+
+def shown(view):
+    """The view, once it has drawn itself both ways with no problem."""
+    view.picture().canvas.draw()
+    assert not view.problem
+    return view
+
+
+def mark(part, label):
+    return next(mark for mark in part.scene.marks if mark.label == label)
+
+
+@pytest.mark.parametrize("criterion", ["squared_error", "gini", "entropy"])
+@pytest.mark.parametrize("n_inputs", [1, 2, 3])
+def test_the_tree_views_show_cart(criterion, n_inputs, tmp_path):
+    frame = el.datasets.load("iris").frame
+    X, Y = (
+        frame.iloc[:, :n_inputs],
+        frame["petal_width" if criterion == "squared_error" else "species"],
+    )
+    tree = el.CART(criterion, cv=3).fit(X, Y)
+    explorer = tree.explore()
+    explorer.graph.shows_data, explorer.unit = True, 60
+    for step in (0, 1, 3, explorer.n_steps):
+        for tab in ("frontier", "split", "pruning"):
+            explorer.step, explorer.tab = step, tab
+            assert not any(
+                view.problem
+                for view in (
+                    explorer.graph,
+                    explorer.card,
+                    explorer.animation,
+                    explorer.stepper,
+                    explorer.pruning,
+                )
+            )
+    explorer.tab, explorer.step = "split", 1
+    assert explorer.stepper.trial["error"] == pytest.approx(tree.at(2).error_)
+    assert "≤" in shown(explorer.stepper).sentence and "rontier" not in explorer.card.text.value
+    assert ("50 of 150 units" in explorer.card.text.value) == tree.is_classifier
+    assert shown(explorer).to_html(tmp_path / "tree.html", last_step=2).exists()
+    x, y = explorer.animation.frontier.to_numpy().T
+    held = np.tile(explorer.animation.viewpoint.held, (len(x), 1))
+    held[:, explorer.animation.viewpoint.column] = x + 1e-3
+    assert_allclose(tree.at(2).levels(held)[:, 0], y)
+    el.plots.pruning(tree), el.plots.frontier(tree), el.plots.importance(tree)
+
+
+@pytest.mark.parametrize(
+    "estimator", [RandomForestRegressor(6), GradientBoostingRegressor(n_estimators=6)], ids=str
+)
+def test_the_ensemble_view_shows_scikit_learns(estimator, libraries):
+    model = el.CARTEnsemble(estimator).fit(*libraries)
+    view = shown(model.explore(n_trees=3))
+    assert_allclose(view.frontier.iloc[:, 1:], list(model.staged_predict(view.frontier))[2])
+    assert shown(view.open_tree()).tree.n_leaves_ == model.members_[2].get_n_leaves()
+    assert (
+        len(
+            el.plots.partial_dependence(
+                {"a": model, "b": el.EAT().fit(*libraries)}, "n_fulltime_staff"
+            ).lines
+        )
+        == 2
+    )
+
+
+def test_flipping_a_column_changes_the_hull():
+    view = el.oriented_outliers(PLANE, {"a": "max", "b": "max"}).explore(unit="F")
+    assert "no outlier" in shown(view).sentence
+    view._handler(view._flip)("1:both")
+    assert sorted(mark(view.plot, "Outliers").names) == list("BCDEFG")
+    line = mark(shown(view).plot, "Supporting line")
+    assert_allclose(
+        view.result.weights.loc["F"] @ [line.x, line.y],
+        view.result.weights.loc["F"] @ PLANE.loc["F"],
+    )
+    for frame in (PLANE.assign(c=PLANE["a"] ** 2), PLANE[["a"]], PLANE[:1]):
+        result = el.oriented_outliers(frame, dict.fromkeys(frame, "both"))
+        shown(result.explore(unit="A")), result.plot(unit="A")
+
+
+def test_the_panel_view():
+    rice = el.datasets.load("rice")
+    X, Y = rice.X[["AREA"]].drop((2, 1992)), rice.Y.drop((2, 1992))
+    view = widgets.PanelExplorer(el.DEA("crs"), X, Y, unit=5)
+    view.controls["transport"].value = 2
+    assert f"{view.change.loc[(5, 1992), 'malmquist'] - 1:+.1%} in 1992" in shown(view).sentence
+    frontier = mark(view.plot, "Frontier of 1992")
+    assert_allclose(frontier.y / frontier.x, (Y["PROD"] / X["AREA"]).xs(1992, level=1).max())
+    view.unit = 2
+    assert "no data for 1992" in shown(view).sentence
+    chained = el.plots.change(view.change, unit=5).lines[1].get_ydata()
+    assert_allclose(chained[1:], view.change.loc[5, "malmquist"].cumprod())
+    gases = el.datasets.load("emissions")
+    shown(
+        widgets.PanelExplorer(el.DEA("crs"), gases.X, gases.Y, "directional", "global", gases.bads)
+    )
+
+
+def test_ranges_widen(libraries):
+    X, Y = libraries
+    view = el.IntervalDEA().fit(X, Y).explore(unit="Kyoto")
+    view.controls["widening"].value = 10
+    exact = el.IntervalDEA().fit(el.Interval.around(X, 0.1), el.Interval.around(Y, 0.1))
+    assert_allclose(shown(view).drawn["lower"], exact.efficiency().lower[view.drawn.index])
+    exact.plot(), exact.scale_efficiency().plot()
+    data = el.simulate.one_input(400)
+    result = el.bootstrap(el.DEA(), data.X, data.Y, n_resamples=50)
+    view = widgets.IntervalRanking(result, unit=result["bias_corrected"].idxmax())
+    assert "clearly ahead of 0" in shown(view).sentence and len(view.drawn) == 150
+
+
+@pytest.mark.parametrize(("model", "value"), [(el.OrderM(), 6), (el.OrderAlpha(), 0.81)], ids=str)
+def test_the_partial_view(model, value, libraries):
+    view = model.fit(*libraries).explore(unit="Tokyo")
+    view.value, scores = value, model.at(value).efficiency().score
+    assert_allclose(shown(view).scores[value], scores)
+    assert len(mark(view.plot, "Beyond the frontier").x) == (scores < 1 - 1e-9).sum()
+    el.plots.path(view.path), shown(model.efficiency().explore())
+
+
+@pytest.mark.parametrize("kind", [el.DEA, el.OrderM])
+def test_the_window_view_and_the_reports(kind, tmp_path):
+    frame = pd.read_csv(REFERENCE / "robust/environment.csv", index_col=0)
+    X, Y, Z = frame[["x1"]], frame[["y1"]], frame[["z", "group"]]
+    model = kind(bandwidth=[1.5, 0]).fit(X, Y, environment=Z)
+    view, scores = model.explore(unit=4), model.efficiency()
+    assert (
+        view.environment == Z.loc[4].to_dict()
+        and f"score {scores.score[4]:.3g} against" in view.text.value
+    )
+    view.environment = {"z": 1.0}
+    is_near = ((Z["z"] - 1).abs() < 1.5) & (Z["group"] == Z["group"][4])
+    assert sorted(mark(shown(view).plot, "In the window").ids) == list(np.flatnonzero(is_near))
+    view.environment = {"z": 99}
+    assert shown(view).current is None
+    explorer = scores.explore(unit=4)
+    explorer.measure, explorer.tabs.shown = "radial_input", "Code"
+    shown(explorer).model = "FDH"
+    el.plots.effect(el.environment_effect(kind(), X, Y, Z[["z"]], at={"x1": [2, 5]}), Z["z"])
+    scores.to_html(tmp_path / "report.html"), scores.to_excel(tmp_path / "scores.xlsx")
+    exec("\n".join(scores_code(scores)), names := {})
+    assert_allclose(names["scores"].score, scores.score)
+
+
+def test_networks_use_the_graph_of_trees_and_keep_text_as_text():
+    frame = pd.read_csv(REFERENCE / "robust/planted_fields.csv", index_col=[0, 1]).rename(
+        columns={"f4": HOSTILE}
+    )
+    view = widgets.NetworkGraph(el.interaction_network(frame))
+    view.canvas.node_id = view._names.index(HOSTILE) + 1
+    assert shown(view).node == HOSTILE and "<img" not in view.text.value
+    assert len(json.loads(view.canvas.graph)["edges"]) == 9
+    for rts in ("crs", "vrs"):
+        model = el.NetworkDEA.two_stage(["f0", HOSTILE], "f2", "f3", rts=rts).fit(frame[:30])
+        view = shown(model.explore(unit=(1, 3)))
+        assert f"{model.efficiency().score[1, 3]:.3f}" in view.text.value
+        assert isinstance(view.canvas, widgets.parts.Graph)
+
+
+def test_a_question_of_your_own():
+    question = widgets.Question(
+        "How far?", 1.25, mistakes={0.8: "Turn it over."}, hints=["Divide."]
+    )
+    assert [bool(question.check(answer)) for answer in ("1,25", 1.26, 1.3, "x", "")] == [
+        True,
+        True,
+        False,
+        False,
+        False,
+    ]
+    assert question.check(0.8).text == "Not yet. Turn it over."
+    assert "1.25" not in shown(question).text.value and question.solution() == "1.25."
+    assert widgets.Question("Which?", "Tokyo").check(" tokyo")
+    assert not widgets.Question("How many?", 1000).check(1001)
+
+
+def test_the_figure_of_predictions():
+    exact = pd.Series([0.2, 0.5, 0.9], list("abc"))
+    dots = el.plots.prediction(exact[::-1] + 0.05, exact).collections[0].get_offsets()
+    assert_allclose(dots[:, 1] - dots[:, 0], 0.05)
