@@ -14,13 +14,24 @@ from eatlab.data import bundled
 
 
 def warm_up() -> None:
-    """Compile the kernels that the first lesson needs, and leave them in numba's cache."""
+    """Compile every kernel, the first lesson's first, and leave them in numba's cache."""
     import eatlab as el
 
     data = el.datasets.load("schools")
     tree = el.EAT().fit(data.X, data.Y)
     tree.explore().close()
     tree.efficiency().to_frame()
+
+    many = el.simulate.single_output(300, 3)
+    el.CART(max_depth=2).fit(many.X, many.Y).candidates(1)
+    el.RFEAT(2, envelop=True).fit(many.X, many.Y).importance()
+    el.EATBoost(2).fit(many.X, many.Y).efficiency(measure="additive")
+    el.EAT(growth="depth-first").fit(many.X, many.Y)
+    for measure in ("radial_input", "hyperbolic", "sbm"):
+        el.FDH("crs").fit(many.X, many.Y).efficiency(measure=measure)
+    for model in (el.DEA(), el.OrderM()):
+        el.bootstrap(model, many.X, many.Y, n_resamples=2)
+    el.oriented_outliers(many.X, dict.fromkeys(many.X, "max"))
 
 
 def copy_lessons(folder: Path) -> Path:
@@ -39,7 +50,7 @@ def copy_lessons(folder: Path) -> Path:
         raise OSError(
             f"The lessons could not be copied ({error}). Choose a place with --folder."
         ) from error
-    return folder / min(source.glob("*.ipynb")).name
+    return folder / min(source.glob("01-*.ipynb")).name
 
 
 def open_lessons(folder: Path, jupyter_options: Sequence[str] = ()) -> None:

@@ -15,6 +15,7 @@ from contextlib import contextmanager
 import nbformat
 
 KERNEL = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
+LAB_FLAGS = ("--ServerApp.port_retries=0", "--expose-app-in-browser", "--LabApp.extension_manager=readonly")
 # JupyterLab's own noise on a machine with no network, or no news feed.
 NOT_OURS = (
     "Failed to load resource",
@@ -51,17 +52,11 @@ def private_jupyter(folder):
 
 
 @contextmanager
-def serving(folder, command=None):
+def serving(folder, command=None, flags=LAB_FLAGS, route="lab/tree"):
     """Yields a function from a notebook's name to its address."""
     env, port = private_jupyter(folder), free_port()
     command = command or [sys.executable, "-m", "jupyterlab", "--ip=127.0.0.1", "--allow-root"]
-    flags = [
-        "--no-browser",
-        f"--port={port}",
-        "--ServerApp.port_retries=0",
-        "--expose-app-in-browser",
-    ]
-    flags.append("--LabApp.extension_manager=readonly")
+    flags = [flag.format(token=env["JUPYTER_TOKEN"]) for flag in ("--no-browser", f"--port={port}", *flags)]
     base, token = f"http://127.0.0.1:{port}", f"token={env['JUPYTER_TOKEN']}"
     with (folder / ".server.log").open("w") as log:
         server = subprocess.Popen([*command, *flags], cwd=folder, env=env, stdout=log, stderr=log)
@@ -69,12 +64,12 @@ def serving(folder, command=None):
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         for _ in range(600):
             try:
-                direct.open(f"{base}/api/status?{token}", timeout=5)
+                direct.open(f"{base}/?{token}", timeout=5)
                 break
             except (urllib.error.URLError, ConnectionError):
                 assert server.poll() is None, (folder / ".server.log").read_text()
                 time.sleep(0.2)
-        yield lambda name: f"{base}/lab/tree/{name}?{token}" if name else f"{base}/?{token}"
+        yield lambda name: f"{base}/{route}/{name}?{token}" if name else f"{base}/?{token}"
     finally:
         server.terminate()
         server.wait(60)
