@@ -26,6 +26,7 @@ def warm_up() -> None:
     el.CART(max_depth=2).fit(many.X, many.Y).candidates(1)
     el.RFEAT(2, envelop=True).fit(many.X, many.Y).importance()
     el.EATBoost(2).fit(many.X, many.Y).efficiency(measure="additive")
+    el.FDH().fit(many.X, many.Y).predict(many.X)
     el.EAT(growth="depth-first").fit(many.X, many.Y)
     for measure in ("radial_input", "hyperbolic", "sbm"):
         el.FDH("crs").fit(many.X, many.Y).efficiency(measure=measure)

@@ -1,78 +1,70 @@
-"""Every lesson runs from top to bottom, and its prose is true of its cells."""
+"""Every lesson runs from top to bottom, and its prose is true of its cells.
+
+A text cell's metadata lists its `figures`, each as [text, expression, format], and its `claims`.
+"""
+
+import re
+from pathlib import Path
 
 import nbformat
 import pytest
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
+from nbformat.v4 import new_code_cell
 
 from eatlab import lessons
 from tests.browser.lab import free_port
 
-CLAIMS = {
-    "01-first-frontier": """
-assert (len(X), tree.n_leaves_, tree.node(3).n, tree.node(1).threshold) == (47, 3, 6, 440)
-assert (tree.node(4).b.item(), tree.node(4).y.item()) == (223, 843_027)
-assert round(scores.score["Kyoto"], 2) == 2.82 and scores.slacks.loc["Kyoto"].iloc[0] > 0
-assert (scores.score == 1).sum() == 3 and scores.weakly_efficient["Tokyo"]
-summary = el.compare(models).summary
-assert list(summary["efficient"][1:]) == [9, 5]
-assert abs(summary["mean"]["EAT"] - summary["mean"]["DEA"]) < 0.1
-""",
-    "02-pisa-study": """
-assert sorted(small.frontier_levels()["S_PISA"]) == [428, 478, 551]
-assert list(frame.attrs["dropped"]) == ["ESP"] and len(X) == 71
-assert list(importance.index[[0, 3]]) == ["AAE", "GDP_PPP"] and (importance >= 85).sum() == 5
-assert trials["num_stop"][trials["rmse"].idxmin()] == 3 and tree.num_stop == 7
-agreement = seven.correlations["radial_output"]
-assert agreement["russell_output"] > 0.9
-assert agreement[["radial_input", "russell_input"]].max() < 0.7
-assert on_frontier[13] == {"FDH": 61, "DEA": 33, "EAT": 18}
-assert abs(forest.oob_curve_[50] / forest.oob_error_ - 1) < 0.1
-assert forest.oob_curve_[1] > 1.1 * forest.oob_error_
-""",
-    "03-spreadsheet-to-report": """
-assert list(frame.attrs["dropped"]) == ["Total"] and len(frame) - len(complete) == 2
-assert [finding.kind for finding in el.check(X, Y)] == ["unequal_outputs"]
-assert X["Staff"].equals(el.datasets.load("libraries").frame["n_fulltime_staff"][X.index])
-from eatlab.cli import main
-words = "score messy-libraries.csv --model dea --measure radial_input --drop-incomplete -o a.xlsx"
-assert main(words.split()) == 0
-""",
-}
+MAP, *LESSONS = sorted((Path(__file__).parents[1] / "tutorials").glob("*.ipynb"))
 NO_PROBLEMS = """
 import gc
 views = [item for item in gc.get_objects() if isinstance(item, el.widgets.View)]
 assert not [view.problem for view in views if view.problem]
+quizzes = [view for view in views if hasattr(view, "task")]
+assert len(quizzes) >= 2 and all(quiz.check(quiz.task.answer) for quiz in quizzes)
 """
 
 
-def run(name, folder, before="", after=""):
+def checks_of(cell):
+    lines = [f"assert {claim}" for claim in cell.metadata.get("claims", [])]
+    for text, expression, spec in cell.metadata.get("figures", []):
+        assert text in cell.source
+        lines.append(f"assert (figure := format({expression}, {spec!r})) == {text!r}, figure")
+    return [new_code_cell("\n".join(lines))] if lines else []
+
+
+def run(path, folder, before=""):
     lessons.copy_lessons(folder)
-    notebook = nbformat.read(folder / f"{name}.ipynb", 4)
-    notebook.cells = [
-        nbformat.v4.new_code_cell(before),
-        *notebook.cells,
-        nbformat.v4.new_code_cell(after),
-    ]
+    notebook = nbformat.read(path, 4)
+    cells = [part for cell in notebook.cells for part in (cell, *checks_of(cell))]
+    notebook.cells = [new_code_cell(before), *cells, new_code_cell(NO_PROBLEMS)]
     return NotebookClient(notebook, timeout=300, resources={"metadata": {"path": folder}}).execute()
 
 
-@pytest.mark.parametrize("name", CLAIMS)
-def test_lesson(name, tmp_path, request):
-    if "pisa" in name:
+@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
+def test_lesson(path, tmp_path, request):
+    if "pisa" in path.name:
         request.getfixturevalue("pisa")
-    notebook = run(name, tmp_path, after=CLAIMS[name] + NO_PROBLEMS)
-    outputs = [
-        output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", [])
-    ]
-    assert any(
-        "image/png" in data and "application/vnd.jupyter.widget-view+json" in data
+    cells = run(path, tmp_path).cells
+    shown = [[output.get("data", {}) for output in cell.get("outputs", [])] for cell in cells]
+    live = [
+        k
+        for k, outputs in enumerate(shown)
         for data in outputs
-    )
+        if {"image/png", "application/vnd.jupyter.widget-view+json"} <= set(data)
+    ]
+    assert live[0] <= 6
+    text = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    assert re.match(r"# \d+\. .*\n\n\*\*.*\?\*\*\n\n.*You will", text)
+    assert all(part in text for part in ("**Predict first.**", "## Your turn", "<details>"))
 
 
-def test_every_lesson_is_tested(root):
-    assert {path.stem for path in (root / "tutorials").glob("*.ipynb")} == set(CLAIMS)
+def test_the_map_leads_to_every_lesson_and_no_link_is_dead():
+    def links(path):
+        return set(re.findall(r"\]\(([\w-]+\.ipynb)\)", path.read_text("utf-8")))
+
+    assert links(MAP) == {path.name for path in LESSONS}
+    assert set().union(*map(links, LESSONS)) <= links(MAP) | {MAP.name}
 
 
 def test_the_pisa_lesson_says_plainly_when_it_has_no_data(tmp_path, monkeypatch):
@@ -80,4 +72,4 @@ def test_the_pisa_lesson_says_plainly_when_it_has_no_data(tmp_path, monkeypatch)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     nowhere = f"import eatlab; eatlab.datasets.PISA_URL = 'http://127.0.0.1:{free_port()}/'"
     with pytest.raises(CellExecutionError, match="The PISA data could not be downloaded"):
-        run("02-pisa-study", tmp_path, before=nowhere)
+        run(MAP.with_name("09-pisa-study.ipynb"), tmp_path, before=nowhere)

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from scipy import integrate, special
 
 import eatlab as el
-from benchmarks.inference.recovery import ising, planted
+from benchmarks.inference.recovery import ising, planted, spins
 from eatlab.networks.spins import log_normaliser
 from tests.sources import REFERENCE, outside, tables
 
@@ -83,6 +83,14 @@ def test_ising_with_fields():
     graph = el.interaction_network(ising(np.random.default_rng(0), truth, 4000, 0.3), fields=True)
     assert_allclose(nx.to_numpy_array(graph), truth, atol=0.08)
     assert_allclose(graph.graph["fields"].iloc[0], [0.3, 0] * 4, atol=0.1)
+
+
+def test_values_that_persist_give_no_false_edges():
+    rng = np.random.default_rng(0)
+    for _ in range(5):
+        graph = el.interaction_network(spins(rng, planted(0), 40, persistence=0.8))
+        assert not graph.edges and graph.graph["effective_periods"] < 15
+    assert el.interaction_network(spins(rng, planted(0), 40)).graph["effective_periods"] == 40
 
 
 def test_twin_columns_keep_a_finite_coupling():

@@ -106,9 +106,8 @@ def test_with_one_input_and_output_the_index_is_the_growth_of_their_ratio(seed, 
         found[["technical_change", "pure_efficiency_change", "scale_change"]].prod(axis=1), growth
     )
     assert reference != "sequential" or (found["technical_change"] >= 1 - 1e-9).all()
-    assert len(found.reasons) == (ratio.notna() != ratio.shift(axis=1).notna()).iloc[:, 1:].sum(
-        axis=None
-    )
+    comes_or_goes = np.diff(ratio.notna(), axis=1)
+    assert len(found.reasons) == comes_or_goes.sum()
 
 
 @pytest.mark.parametrize(

@@ -116,6 +116,7 @@ def networks(scale):
         ("Ising with fields, fields=False", 0.4, ising, (1000, 0.3), False),
         ("D = 20, T = 40, fields=True", 5.7, spins, (40,), True),
         ("D = 20, T = 40, persistence 0.8", 0, spins, (40, 20, 0.8), False),
+        ("D = 20, T = 40, persistence 0.8", 5.7, spins, (40, 20, 0.8), False),
     ):
         rng, truth, rows = np.random.default_rng(2027), planted(strength), []
         for _ in range(scale(40)):

@@ -42,7 +42,7 @@ class Hull:
         )
         n_directions = 2 ** min(len(columns) + 3, 10)
         for growth in (1, 4):
-            if len(rows) > _FEW * len(columns):
+            if len(rows) > _FEW * len(columns) > 0:
                 frame = np.vstack(
                     [
                         self.points[spanning][:, columns],

@@ -35,8 +35,9 @@ def interaction_network(frame: Any, prune: bool = True, fields: bool = False) ->
     -------
     networkx.Graph
         An edge has `weight`, the signed coupling, and `overlap`, the plain correlation.
-        ``graph.graph`` holds the matrices `couplings` and `overlaps`, the pruning `path`, and any
-        `fields`. Draw it with `eatlab.plots.network` or `eatlab.widgets.NetworkGraph`.
+        ``graph.graph`` holds the matrices `couplings` and `overlaps`, the pruning `path`, any
+        `fields`, and `effective_periods`, which is less than their number if values persist.
+        Draw it with `eatlab.plots.network` or `eatlab.widgets.NetworkGraph`.
     """
     given, prune = table.read(frame, "frame"), settings.flag("prune", prune)
     n, names = given.width, given.columns
@@ -50,15 +51,22 @@ def interaction_network(frame: Any, prune: bool = True, fields: bool = False) ->
     if vectors.shape[1] < 2:
         raise ValueError("frame has one period, and a network needs at least 2. Pass more.")
     spins = Spins(vectors, d, settings.flag("fields", fields))
-    fit, path = _decimated(spins, math.log(vectors.shape[1] * d) + 2 * math.log(n), prune)
+    redundancy = spins.redundancy()
+    price = math.log(vectors.shape[1] * d / redundancy) + 2 * math.log(n)
+    fit, path = _decimated(spins, redundancy * price, prune)
 
     graph = nx.Graph(
         couplings=pd.DataFrame(fit.couplings, names, names),
         overlaps=pd.DataFrame(spins.overlaps, names, names),
         path=path,
+        effective_periods=vectors.shape[1] / redundancy,
     )
     if fields:
-        units = given.index.get_level_values(1).unique() if given.index.nlevels > 1 else ["field"]
+        units = (
+            given.index.remove_unused_levels().levels[1].sort_values()
+            if given.index.nlevels > 1
+            else ["field"]
+        )
         graph.graph["fields"] = pd.DataFrame(fit.fields.T, units, names)
     graph.add_nodes_from(names)
     for i, j in np.argwhere(np.triu(fit.couplings) if prune else np.triu(np.ones((n, n)), 1)):
@@ -116,7 +124,7 @@ def _directions(given: Table) -> np.ndarray:
             "Drop the copies."
         )
     (period, periods), (unit, units) = (
-        pd.factorize(index.get_level_values(k), use_na_sentinel=False) for k in (0, 1)
+        pd.factorize(index.get_level_values(k), sort=True, use_na_sentinel=False) for k in (0, 1)
     )
     if len(units) < 2:
         raise ValueError(

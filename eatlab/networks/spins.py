@@ -63,6 +63,22 @@ class Spins:
         self.flat = vectors.reshape(len(vectors), -1)
         self.overlaps = self.flat @ self.flat.T / vectors.shape[1]
 
+    def redundancy(self) -> float:
+        """How many periods it takes to learn as much as from one independent period.
+
+        This is Bartlett's factor for the correlation of two series. It is 1 unless the spins
+        clearly resemble those of earlier periods.
+        """
+        vectors = self.vectors - self.has_fields * self.vectors.mean(axis=1, keepdims=True)
+        n, periods, _ = vectors.shape
+        factor, total = 1.0, float(np.vdot(vectors, vectors))
+        for lag in range(1, periods if total else 0):
+            likeness = np.einsum("ijk,ijk", vectors[:, lag:], vectors[:, :-lag]) / total
+            if likeness < 3 / np.sqrt(n * periods * self.d):
+                break
+            factor += 2 * likeness**2 * periods / (periods - lag)
+        return factor
+
     def empty(self) -> Fit:
         n, _, width = self.vectors.shape
         return Fit(np.zeros((n, n)), np.zeros((n, width)), 0.0)

@@ -16,7 +16,7 @@ from sklearn.svm import SVR
 
 from eatlab.data import sample, settings, table
 from eatlab.data.model import require_fitted
-from eatlab.data.text import counted, listed, number
+from eatlab.data.text import counted, listed, names_of, number
 from eatlab.efficiency.windows import blocks
 from eatlab.panel.intervals import Boxes
 
@@ -186,9 +186,7 @@ def _groups(groups: Any, boxes: Boxes) -> np.ndarray:
         )
     if isinstance(labels, pd.Series) and boxes.best.inputs.has_labels:
         labels = labels.iloc[sample.paired_rows(labels.index, index, "groups", "X")]
-    codes, distinct = pd.factorize(
-        pd.Index(labels).to_flat_index(), sort=True, use_na_sentinel=False
-    )
+    codes, distinct = pd.factorize(np.array(names_of(pd.Index(labels)), object), sort=True)
     if len(distinct) < _FOLDS:
         raise ValueError(
             f"Cross-validation holds out whole units, and needs {_FOLDS}. This has "

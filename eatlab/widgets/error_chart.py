@@ -38,7 +38,8 @@ class ErrorChart:
             if is_long
             else bq.LinearScale(min=0.5, max=last + 0.5)
         )
-        y_ticks = MaxNLocator(5).tick_values(0, top or 1)
+        size = 10.0 ** np.floor(np.log10(top)) if top > 0 else 1
+        y_ticks = size * MaxNLocator(5).tick_values(0, max(top / size, 1))
         # Large and small errors are shown in a unit that the axis names.
         power = 0 if 1e-2 <= y_ticks[-1] < 1e5 else 3 * int(np.log10(y_ticks[-1]) // 3)
         self._unit, self._top = 10.0**power, y_ticks[-1] / 10.0**power

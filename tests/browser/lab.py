@@ -15,7 +15,11 @@ from contextlib import contextmanager
 import nbformat
 
 KERNEL = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
-LAB_FLAGS = ("--ServerApp.port_retries=0", "--expose-app-in-browser", "--LabApp.extension_manager=readonly")
+LAB_FLAGS = (
+    "--ServerApp.port_retries=0",
+    "--expose-app-in-browser",
+    "--LabApp.extension_manager=readonly",
+)
 # JupyterLab's own noise on a machine with no network, or no news feed.
 NOT_OURS = (
     "Failed to load resource",
@@ -56,7 +60,10 @@ def serving(folder, command=None, flags=LAB_FLAGS, route="lab/tree"):
     """Yields a function from a notebook's name to its address."""
     env, port = private_jupyter(folder), free_port()
     command = command or [sys.executable, "-m", "jupyterlab", "--ip=127.0.0.1", "--allow-root"]
-    flags = [flag.format(token=env["JUPYTER_TOKEN"]) for flag in ("--no-browser", f"--port={port}", *flags)]
+    flags = [
+        flag.format(token=env["JUPYTER_TOKEN"])
+        for flag in ("--no-browser", f"--port={port}", *flags)
+    ]
     base, token = f"http://127.0.0.1:{port}", f"token={env['JUPYTER_TOKEN']}"
     with (folder / ".server.log").open("w") as log:
         server = subprocess.Popen([*command, *flags], cwd=folder, env=env, stdout=log, stderr=log)
@@ -96,7 +103,7 @@ class Notebook:
         self.page = browser.new_page(viewport={"width": width, "height": 1000})
         self.page.set_default_timeout(60_000)
         self.errors = []
-        self.page.on("pageerror", lambda error: self._note(str(error)))
+        self.page.on("pageerror", lambda error: self._note(error.stack or str(error)))
         self.page.on("console", lambda m: self._note(m.text) if m.type == "error" else None)
         self.page.goto(address)
         self.page.wait_for_function(f"{KERNEL}?.connectionStatus === 'connected'")

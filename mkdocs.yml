@@ -1,0 +1,40 @@
+site_name: eatlab
+site_description: Teach and explore efficiency analysis in Jupyter
+strict: true
+use_directory_urls: false
+theme:
+  name: material
+  font: false
+  features: [navigation.sections, content.code.copy]
+  palette:
+    primary: blue grey
+markdown_extensions: [tables, pymdownx.highlight, pymdownx.superfences]
+validation:
+  omitted_files: warn
+  unrecognized_links: warn
+  anchors: warn
+not_in_nav: measures/*
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          options:
+            docstring_style: numpy
+            docstring_options: { warn_unknown_params: false, warn_missing_types: false }
+            show_root_heading: true
+            show_root_full_path: false
+            show_source: false
+            show_bases: false
+            merge_init_into_class: true
+            inherited_members: false
+            heading_level: 3
+nav:
+  - index.md
+  - choosing.md
+  - gallery.md
+  - teachers.md
+  - Frontiers: [trees.md, scores.md, ensembles.md, cart.md, robust.md, inference.md]
+  - More than one table: [panels.md, intervals.md, networks.md, mining.md]
+  - In and out: [widgets.md, figures.md, spreadsheets.md, saving.md]
+  - About: [accuracy.md, speed.md, coming-from-r.md, contributing.md, reference.md]
