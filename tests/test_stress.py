@@ -100,6 +100,16 @@ def test_every_frontier_and_measure(model, tables, measure, data):
         if not isinstance(model, el.OrderM | el.OrderAlpha):
             # A fitted unit is attainable, so it is never beyond its frontier.
             assert not (scores.status == "infeasible").any()
+            is_positive = all(
+                (part.select_dtypes("number") > 0).all(axis=None) and (part.dtypes != "bool").all()
+                for part in tables
+            )
+            assert (
+                scores.score.notna().all()
+                or not is_positive
+                or X.select_dtypes("category").size
+                or measure == "profit"
+            )
             size = np.abs(scores.score).max() if measure in ("additive", "profit") else 1
             assert not (scores.shortfall() < -1e-7 * size).any()
         assert model.predict(X, **{k: v for k, v in extra.items() if k != "bads"}).index.equals(

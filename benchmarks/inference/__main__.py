@@ -1,4 +1,4 @@
-"""Run: python -m benchmarks.inference [part ...] [--share 0.1]. All parts take about an hour."""
+"""Run: python -m benchmarks.inference [part ...] [--share 0.1]. All parts take about 45 minutes."""
 
 import argparse
 import warnings
@@ -10,7 +10,12 @@ from benchmarks.inference import coverage, hypotheses, recovery
 PARTS = {
     part.__name__: part
     for part in (
-        *(coverage.published, coverage.by_dimension, coverage.other_shapes),
+        *(
+            coverage.published,
+            coverage.by_dimension,
+            coverage.partial_frontiers,
+            coverage.other_shapes,
+        ),
         *(hypotheses.shapes, hypotheses.calibrated, hypotheses.means),
         *(hypotheses.separability, hypotheses.second_stage, recovery.robust, recovery.networks),
     )

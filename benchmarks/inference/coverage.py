@@ -44,12 +44,16 @@ def published(scale):
         measured(name, methods, 2, "radial_output", "uniform", scale(samples), n, resamples)
 
 
-def by_dimension(scale):
+def by_dimension(scale, models=FULL):
     for (name, methods), d, measure in itertools.product(
-        (FULL | PARTIAL).items(), (2, 4, 6), (*ORIENTATIONS, "directional")
+        models.items(), (2, 4, 6), (*ORIENTATIONS, "directional")
     ):
         methods = methods[:2] if measure == "directional" else methods
         measured(name, methods, d, measure, "uniform", scale(12))
+
+
+def partial_frontiers(scale):
+    by_dimension(scale, PARTIAL)
 
 
 def other_shapes(scale):

@@ -217,7 +217,8 @@ def _by_redrawing(
     has_rivals = n_compared > 1
     borrowed = (squares * n_compared)[has_rivals].sum() / max(has_rivals.sum(), 1) / n_compared
     spread = _checked_spread(np.sqrt(squares + borrowed))
-    return _shifted(gauge, sides * spread - np.nanmean(errors, axis=0))
+    # These scores have little bias, and the naive correction adds more than it removes.
+    return _shifted(gauge, sides * spread)
 
 
 def _checked_spread(spread: np.ndarray) -> np.ndarray:

@@ -1,0 +1,1 @@
+"""Every public feature, by every interface, on awkward data of growing size."""
