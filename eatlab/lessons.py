@@ -15,6 +15,8 @@ from eatlab.data import bundled
 
 def warm_up() -> None:
     """Compile every kernel, the first lesson's first, and leave them in numba's cache."""
+    import numpy as np
+
     import eatlab as el
 
     data = el.datasets.load("schools")
@@ -26,7 +28,7 @@ def warm_up() -> None:
     el.CART(max_depth=2).fit(many.X, many.Y).candidates(1)
     el.RFEAT(2, envelop=True).fit(many.X, many.Y).importance()
     el.EATBoost(2).fit(many.X, many.Y).efficiency(measure="additive")
-    el.FDH().fit(many.X, many.Y).predict(many.X)
+    el.DEA().fit(np.arange(1.0, 1000), np.sqrt(np.arange(1.0, 1000))).efficiency()
     el.EAT(growth="depth-first").fit(many.X, many.Y)
     for measure in ("radial_input", "hyperbolic", "sbm"):
         el.FDH("crs").fit(many.X, many.Y).efficiency(measure=measure)

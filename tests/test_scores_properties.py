@@ -205,3 +205,31 @@ def test_a_fitted_unit_is_solved_on_hard_numbers(measure, rts):
         scores = el.DEA(rts).fit(values[:, :3], values[:, 3:]).efficiency(measure=measure)
         assert (scores.status == "optimal").all()
         assert scores.shortfall().min() > -1e-6
+
+
+@pytest.mark.parametrize("is_tied", [False, True])
+def test_nested_boxes_find_what_trying_every_point_finds(is_tied):
+    rng = np.random.default_rng(0)
+    X = rng.integers(0, 9, (700, 2)) + 1.0 if is_tied else rng.uniform(1, 9, (700, 2))
+    Y = np.sqrt(X.prod(axis=1, keepdims=True)) * rng.uniform(0.9, 1, (700, 2))
+    Y = Y.round() if is_tied else Y
+    fits, reaches = (X[:, None] >= X).all(axis=2), (Y[:, None] <= Y).all(axis=2)
+    factors, shares = Y / Y[:, None], X / X[:, None]
+    expected = {
+        "radial_output": np.where(fits, factors.min(axis=2), 0).max(axis=1),
+        "radial_input": np.where(reaches, shares.max(axis=2), 9).min(axis=1),
+        "sbm": np.where(fits & reaches, shares.mean(axis=2) / factors.mean(axis=2), 9).min(axis=1),
+    }
+    for measure, scores in expected.items():
+        assert_allclose(el.FDH().fit(X, Y).efficiency(measure=measure).score, scores, rtol=1e-12)
+
+
+def test_pricing_by_boxes_misses_no_point():
+    rng = np.random.default_rng(0)
+    X = rng.uniform(1, 9, (6000, 2))
+    y = (X[:, 0] * X[:, 1]) ** 0.3
+    model, some = el.DEA().fit(X, y), rng.uniform(2, 8, (800, 2))
+    together = model.efficiency(some, np.ones(800)).score
+    # So few units are priced against every point at once.
+    assert_allclose(together[:40], model.efficiency(some[:40], np.ones(40)).score, rtol=1e-9)
+    assert_allclose(together, some.prod(axis=1) ** 0.3, rtol=2e-3)

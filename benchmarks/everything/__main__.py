@@ -41,7 +41,9 @@ def row(name, results, peer):
         found[10 * n][0] / found[n][0] for found in timed.values() for n in found if 10 * n in found
     ]
     cells.append(f"{max(growth):.0f}" if growth else "")
-    cells.append(f"{max(cell[1] for found in timed.values() for cell in found.values()):.0f}")
+    cells.append(
+        f"{max((c[1] for found in timed.values() for c in found.values()), default=0):.0f}"
+    )
     ratios = [
         peer[s][n][0] / cell[0]
         for s, found in timed.items()

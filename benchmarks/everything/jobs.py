@@ -170,7 +170,7 @@ JOBS = {
         lambda d: el.mean_efficiency_test(d.X[::2], d.Y[::2], d.X[1::2], d.Y[1::2]), 10_000
     ),
     "truncated_regression": call(
-        lambda d: el.truncated_regression(el.DEA(), d.X, d.Y, d.z, check=False), 10_000
+        lambda d: el.truncated_regression(el.DEA(), d.X, d.light_tailed, d.z, check=False), 10_000
     ),
     "malmquist": call(
         lambda d: el.malmquist(el.DEA("crs"), *d.panel), 100_000, "dealib's Malmquist"

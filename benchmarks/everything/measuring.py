@@ -7,6 +7,7 @@ import statistics
 import tempfile
 import time
 import warnings
+from contextlib import suppress
 from pathlib import Path
 
 from benchmarks.everything import jobs, tables
@@ -18,13 +19,17 @@ def resident_mb(kind):
     return int(re.search(rf"{kind}:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
 
 
+class TooSlow(BaseException):
+    """Not an Exception, which a widget would catch and show."""
+
+
 def give_up(*_):
-    raise TimeoutError
+    raise TooSlow
 
 
 def measure(job, data, limit):
     """The median seconds of up to three turns, and the most memory that they added, in MB."""
-    signal.alarm(3 * limit)
+    signal.alarm(2 * limit)
     function, times = job.prepare(data), []
     Path("/proc/self/clear_refs").write_text("5")
     before = resident_mb("VmRSS")
@@ -43,19 +48,20 @@ def run(name, limit):
     signal.signal(signal.SIGALRM, give_up)
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        job.prepare(tables.make("sorted rows", 70))()
+        with suppress(ValueError):
+            job.prepare(tables.make("sorted rows", 70))()
         for shape in tables.SHAPES:
             results[shape] = cells = {}
             for size in (size for size in SIZES if size <= job.largest):
                 try:
                     cells[size] = measure(job, tables.make(shape, size), limit)
-                except TimeoutError:
+                except TooSlow:
                     break
                 except ValueError as refusal:
                     cells[size] = str(refusal)
                     continue
                 finally:
                     signal.alarm(0)
-                if 7 * cells[size][0] > limit:
+                if 8 * cells[size][0] > limit:
                     break
     return results

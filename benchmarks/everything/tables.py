@@ -29,6 +29,12 @@ class Data:
         return self.X.set_axis(index), self.Y.set_axis(index)
 
     @cached_property
+    def light_tailed(self):
+        """Outputs whose inefficiency a truncated normal can fit."""
+        distance = np.random.default_rng(0).uniform(1, 2, len(self.X))
+        return (self.X ** (0.7 / self.X.shape[1])).prod(axis=1).rename("y") / distance
+
+    @cached_property
     def boxes(self):
         return el.Interval.around(self.X, 0.05), el.Interval.around(self.Y, 0.05)
 

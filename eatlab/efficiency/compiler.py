@@ -42,6 +42,7 @@ class Programs:
     sign: int
 
 
+_DIVISION = type(cp.Parameter() / cp.Parameter())
 _templates: dict[Any, _Template] = {}
 # A template is a cvxpy problem whose parameters are set while it is read.
 _lock = threading.Lock()
@@ -198,4 +199,4 @@ class _Template:
 def _divides_by_zero(item: Any) -> bool:
     if any(map(_divides_by_zero, item.args)):
         return True
-    return type(item).__name__ == "DivExpression" and not np.all(item.args[1].value)
+    return isinstance(item, _DIVISION) and not np.all(item.args[1].value)

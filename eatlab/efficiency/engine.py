@@ -43,7 +43,7 @@ def solve(
     is_defined, is_unbounded = measure.is_defined(units), measure.is_unbounded(units, technology)
     solution.status[is_defined & is_unbounded] = UNBOUNDED
     rows = np.flatnonzero(is_defined & ~is_unbounded)
-    points = technology.undominated if measure.is_builtin else everyone
+    points = technology.undominated if measure.is_builtin and not technology.is_rigid else everyone
     solve_rows(rows, points, NOTHING_BARRED)
     if barred:
         # Only a unit that leans on a barred point changes. Points that were dominated come back.
@@ -61,7 +61,7 @@ def solve(
 
 def largest_output(technology: Technology, inputs: np.ndarray) -> np.ndarray:
     """The most of a single output that these inputs allow, and NaN where they allow none."""
-    if not technology.convex and technology.rts == "vrs":
+    if technology.is_rigid:
         return technology.highest_within(inputs)
     scale = column_scale(technology.points)
     data = np.column_stack([inputs, np.full(len(inputs), scale[-1])])

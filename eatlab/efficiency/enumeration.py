@@ -7,20 +7,21 @@ also be scaled by a factor δ between `least` and `most`.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from eatlab._runtime import progress
 from eatlab.efficiency import enumeration_kernels as kernels
+from eatlab.efficiency.index import Index
 from eatlab.efficiency.solution import INFEASIBLE, OPTIMAL, UNBOUNDED, Solution
 from eatlab.efficiency.technology import RETURNS_TO_SCALE, Technology
 from eatlab.efficiency.windows import Barred, blocks
 
 # Pairs of unit and point between two chances to interrupt.
-_BLOCK_PAIRS = 4_000_000
-_CACHED_PAIRS = 60_000
+_BLOCK_PAIRS = 10_000_000
 
 
 class AlongRay(NamedTuple):
@@ -60,16 +61,16 @@ def solve(
     walk: Enumeration, technology: Technology, points: np.ndarray, barred: Barred
 ) -> Solution:
     """Score every unit against the given reference points, each without those barred to it."""
-    n = len(walk[0])
-    search, per_unit, shared, sign = _search(walk, technology)
-    candidates = _for_kernel(technology.points[points] * technology.signs)
+    n, candidates = len(walk[0]), _for_kernel(technology.points[points] * technology.signs)
+    search, per_unit, sign = _search(walk, technology, candidates)
     # The columns are the value found, the point that gives it, and that point's δ.
     found = np.empty((n, 3))
     with progress(n, "Scoring", "units") as advance:
-        for rows in blocks(n, len(points), _BLOCK_PAIRS):
-            arrays = [_for_kernel(array[rows]) for array in per_unit]
-            search(candidates, barred.mask(rows, points), *arrays, *shared, found[rows[0] :])
-            advance(len(arrays[0]))
+        for rows in blocks(n, len(points), _BLOCK_PAIRS // (10 if barred else 1)):
+            found[rows] = search(
+                barred.for_kernel(rows, points), *(_for_kernel(array[rows]) for array in per_unit)
+            )
+            advance(len(rows))
 
     value, best, delta = found.T
     solution = Solution.empty(n, technology.generators, INFEASIBLE)
@@ -87,48 +88,43 @@ def reaches(points: np.ndarray, origin: np.ndarray, step: np.ndarray) -> np.ndar
     return lengths
 
 
-def farthest(
-    points: np.ndarray,
-    is_barred: np.ndarray,
-    origin: np.ndarray,
-    step: np.ndarray,
-    found: np.ndarray,
-) -> None:
-    """The search along a ray where points cannot be scaled."""
-    points = np.asfortranarray(points)
-    for rows in blocks(len(origin), len(points), _CACHED_PAIRS):
-        run = slice(rows[0], rows[-1] + 1)
-        lengths = reaches(points, origin[run], step[run])
-        np.copyto(lengths, -np.inf, where=is_barred[run])
-        best = lengths.argmax(axis=1)
-        found[run, 0], found[run, 2] = lengths[rows - rows[0], best], 1
-        found[run, 1] = np.where(found[run, 0] > -np.inf, best, -1)
-
-
 def _search(
-    walk: Enumeration, technology: Technology
-) -> tuple[Callable[..., None], list[np.ndarray], tuple, int]:
-    """A kernel that maximises, its arrays per unit, its other arguments, and the score's sign."""
+    walk: Enumeration, technology: Technology, points: np.ndarray
+) -> tuple[Callable[..., np.ndarray], list[np.ndarray], int]:
+    """A function that maximises, its arrays per unit, and the score's sign."""
     (m, s, _), signs = technology.widths, technology.signs
     least, most = RETURNS_TO_SCALE[technology.rts]
-    is_rigid = least == most and not technology.has_bads
+
+    def trying_all(kernel: Callable[..., None], *shared: Any) -> Callable[..., np.ndarray]:
+        def search(is_barred: np.ndarray, *arrays: np.ndarray) -> np.ndarray:
+            kernel(points, is_barred, *arrays, *shared, found := np.empty((len(arrays[0]), 3)))
+            return found
+
+        return search
+
     if isinstance(walk, AlongHyperbola):
-        return kernels.hyperbola, [walk.data], (walk.is_fixed.copy(), least, most), -1
+        return trying_all(kernels.hyperbola, walk.is_fixed.copy(), least, most), [walk.data], -1
     if isinstance(walk, AlongRay):
-        per_unit = [walk.origin * signs, walk.step]
-        if is_rigid:
-            return farthest, per_unit, (), walk.sign
         lines = np.empty((2, 2 * len(signs) + 1, 2))
-        return kernels.scaled_ray, per_unit, (m, s, least, most, lines), walk.sign
+        search = (
+            Index.of(points).farthest
+            if technology.is_rigid
+            else trying_all(kernels.scaled_ray, m, s, least, most, lines)
+        )
+        return search, [walk.origin * signs, walk.step], walk.sign
     divisor = np.zeros(walk.gain.shape) if walk.divisor is None else walk.divisor
     per_unit = [walk.origin, walk.limit, walk.sign * walk.gain, divisor]
     per_unit, start = [array * signs for array in per_unit], float(walk.sign * walk.start)
-    if is_rigid:
+    if technology.is_rigid:
         if walk.tolerance:
             per_unit[1] += walk.tolerance * np.abs(per_unit[1])
-        return kernels.best_point, per_unit, (start,), walk.sign
-    shared = (start, m, s, least, most, max(walk.tolerance, kernels.ROUNDING))
-    return kernels.best_scaled_point, per_unit, shared, walk.sign
+        return partial(Index.of(points).best, start), per_unit, walk.sign
+    tolerance = max(walk.tolerance, kernels.ROUNDING)
+    return (
+        trying_all(kernels.best_scaled_point, start, m, s, least, most, tolerance),
+        per_unit,
+        walk.sign,
+    )
 
 
 def _weights(

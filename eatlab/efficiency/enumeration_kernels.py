@@ -2,6 +2,7 @@
 
 Outputs arrive negated, so that less is better in every column. A search maximises, and writes
 the value, the best point (−1 if none) and its scale δ to a unit's row of `found`.
+`is_barred` has no rows if every unit may use every point.
 """
 
 from __future__ import annotations
@@ -89,7 +90,11 @@ def scaled_ray(
                         high = min(high, room / rate)
                     else:
                         low = max(low, room / rate)
-            if high > best and low <= high + ROUNDING * (1 + abs(high)) and not is_barred[i, j]:
+            if (
+                high > best
+                and low <= high + ROUNDING * (1 + abs(high))
+                and not (len(is_barred) and is_barred[i, j])
+            ):
                 best, winner, best_delta = high, j, 0.0
                 for lower in range(n_lower):
                     best_delta = max(best_delta, lines[1, lower, 0] - high * lines[1, lower, 1])
@@ -122,7 +127,12 @@ def hyperbola(
             for k in range(m, points.shape[1]):
                 if data[i, k] > 0:
                     output_ratio = max(output_ratio, data[i, k] / abs(points[j, k]))
-            if high < least or high == 0 or output_ratio == math.inf or is_barred[i, j]:
+            if (
+                high < least
+                or high == 0
+                or output_ratio == math.inf
+                or (len(is_barred) and is_barred[i, j])
+            ):
                 continue
             delta = high
             if high > least:
@@ -134,35 +144,6 @@ def hyperbola(
             if gamma < best:
                 best, winner, best_delta = gamma, j, delta
         found[i, 0], found[i, 1], found[i, 2] = -best, winner, best_delta
-
-
-@kernel
-def best_point(
-    points: Array,
-    is_barred: Array,
-    origin: Array,
-    limit: Array,
-    gain: Array,
-    divisor: Array,
-    start: float,
-    found: Array,
-) -> None:
-    """The largest ratio among the points within the limit."""
-    for i in range(len(origin)):
-        best, winner = -math.inf, -1
-        for j in range(len(points)):
-            beyond = 0
-            for k in range(points.shape[1]):
-                beyond += points[j, k] > limit[i, k]
-            if beyond or is_barred[i, j]:
-                continue
-            above, below = start, 1.0
-            for k in range(points.shape[1]):
-                above += gain[i, k] * (points[j, k] - origin[i, k])
-                below += divisor[i, k] * (points[j, k] - origin[i, k])
-            if above / below > best:
-                best, winner = above / below, j
-        found[i, 0], found[i, 1], found[i, 2] = best, winner, 1.0
 
 
 @kernel
@@ -186,7 +167,11 @@ def best_scaled_point(
     for i in range(len(origin)):
         best, winner, best_delta = -math.inf, -1, 0.0
         for j in range(len(points)):
-            low, high, is_allowed = (0.0 if has_bads else least), most, not is_barred[i, j]
+            low, high, is_allowed = (
+                (0.0 if has_bads else least),
+                most,
+                not (len(is_barred) and is_barred[i, j]),
+            )
             for k in range(points.shape[1]):
                 a, p = points[j, k], limit[i, k]
                 if a == 0:

@@ -87,8 +87,7 @@ class Evaluation:
     def n_compared(self) -> np.ndarray:
         technology, counts = self.technology, []
         everyone, signs = np.arange(len(technology.points)), technology.signs
-        is_rigid = not technology.convex and technology.rts == "vrs" and not technology.has_bads
-        walk = self.measure.enumeration(self.units) if is_rigid else None
+        walk = self.measure.enumeration(self.units) if technology.is_rigid else None
         for rows in blocks(len(self.units), len(everyone)):
             counts_as_rival = ~self.barred.mask(rows, everyone)
             if isinstance(walk, enumeration.AlongRay):

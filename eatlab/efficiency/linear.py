@@ -104,7 +104,7 @@ class _Batch:
             # A unit with a known feasible peer can be called infeasible only by rounding.
             if is_trouble or (finished.status == INFEASIBLE and hints is not None):
                 for unit in finished.units:
-                    self._record(self._alone(unit))
+                    self._record(self._alone(unit, is_feasible=hints is not None))
             else:
                 self._record(finished)
             if is_trouble:
@@ -141,9 +141,15 @@ class _Batch:
                 peers = [hints.indices[hints.indptr[k] : hints.indptr[k + 1]] for k in units]
                 program.add(np.repeat(lanes, list(map(len, peers))), np.concatenate(peers))
 
-    def _alone(self, unit: int) -> Finished:
-        """One unit in a program of its own, with every column, until an answer can be trusted."""
-        lane = np.zeros(1, int)
+    def _alone(self, unit: int, is_feasible: bool) -> Finished:
+        """One unit in a program of its own, until an answer can be trusted."""
+        lane, program = np.zeros(1, int), Restricted(self.data, 1)
+        program.load(lane, lane + unit)
+        # Most units were only in the same run as the one in trouble, and need nothing special.
+        while not len((finished := program.run()[1]).units):
+            continue
+        if finished.status == OPTIMAL or (finished.status == INFEASIBLE and not is_feasible):
+            return finished
         allowed = np.flatnonzero(~self.data.is_barred(lane + unit))
         verdicts = []
         for remedy in REMEDIES:

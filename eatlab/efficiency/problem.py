@@ -56,7 +56,7 @@ def envelopment(measure: Measure, technology: Technology, unit: Units) -> cp.Pro
 
     program, used = formulate(nonneg=True)
     choice = []
-    if not technology.convex and technology.rts == "vrs" and program.factor is None and not k:
+    if technology.is_rigid and program.factor is None:
         program, used = formulate(boolean=True)
     elif not technology.convex:
         chosen = cp.Variable(n, name="chosen", boolean=True)

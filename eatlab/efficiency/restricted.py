@@ -8,12 +8,14 @@ holds several independent copies, or lanes, and one run advances a unit in each.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import highspy
 import numpy as np
 
 from eatlab.efficiency.compiler import Programs
+from eatlab.efficiency.pricing import TiltedBoxes
 from eatlab.efficiency.solution import INFEASIBLE, OPTIMAL, UNBOUNDED, UNDEFINED
 from eatlab.efficiency.windows import Barred
 
@@ -61,6 +63,9 @@ class UnitData:
     ) -> None:
         self.programs, self.columns, self.barred, self.owners = programs, columns, barred, owners
         self.n_rows, self.n_own = len(columns), len(programs.lower)
+        # Boxes pay only with many candidates in few dimensions, and many units to serve.
+        is_worthwhile = columns.shape[1] > 100 * 2**self.n_rows and len(programs.values) > 500
+        self.boxes = TiltedBoxes(columns.T) if is_worthwhile else None
         self.own = programs.matrix[:-1, programs.n_mix : -1]
 
         rows, variables = programs.cells
@@ -218,19 +223,34 @@ class Restricted:
 
     def _generate(self, lanes: np.ndarray, prices: np.ndarray, threshold: float) -> np.ndarray:
         """Add the candidates that gain most at these prices. Returns the lanes with none."""
-        data, gains = self.data, prices @ self.data.columns
-        if data.barred:
-            gains[self.is_barred[lanes]] = 0
-        is_open = gains.max(axis=1) > threshold
-        joining = []
-        for k in np.flatnonzero(is_open).tolist():
-            (best,) = (gains[k] > threshold).nonzero()
-            # Rounding can leave a working column a gain, and it must not join twice.
-            best = best[~self.is_working[lanes[k], best]]
-            if len(best) > data.n_rows:
-                best = best[gains[k, best].argpartition(-data.n_rows)[-data.n_rows :]]
+        is_open, joining = np.zeros(len(lanes), bool), []
+        for k, best in self._gaining(lanes, prices, threshold):
             is_open[k] = len(best) > 0
             joining.append((np.full(len(best), lanes[k]), best))
         if joining:
             self.add(*np.concatenate(joining, axis=1))
         return lanes[~is_open]
+
+    def _gaining(
+        self, lanes: np.ndarray, prices: np.ndarray, threshold: float
+    ) -> Iterator[tuple[int, np.ndarray]]:
+        """Each lane's best new candidates. Rounding can leave a gain to one that it has already."""
+        data = self.data
+        if data.boxes is not None:
+            all_prices = np.zeros(self.rows.shape)
+            all_prices[lanes] = prices
+            is_out = self.is_working | self.is_barred if data.barred else self.is_working
+            for k, best in enumerate(
+                data.boxes.gaining(all_prices, threshold, is_out, data.n_rows)[lanes]
+            ):
+                yield k, best[best >= 0]
+            return
+        gains = prices @ data.columns
+        if data.barred:
+            gains[self.is_barred[lanes]] = 0
+        for k in np.flatnonzero(gains.max(axis=1) > threshold).tolist():
+            (best,) = (gains[k] > threshold).nonzero()
+            best = best[~self.is_working[lanes[k], best]]
+            if len(best) > data.n_rows:
+                best = best[gains[k, best].argpartition(-data.n_rows)[-data.n_rows :]]
+            yield k, best

@@ -66,7 +66,7 @@ def section_of(
         )
     m, points = technology.n_inputs, technology.points
     x, y = points[:, column], points[:, m + output]
-    if not technology.convex and technology.rts == "vrs":
+    if technology.is_rigid:
         fits = np.delete(points[:, :m] <= held, column, axis=1).all(axis=1)
         return staircase(x[fits], y[fits])
 

@@ -9,7 +9,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from eatlab._runtime import kernel
+from eatlab.efficiency.index import NONE_BARRED, Index
+from eatlab.efficiency.windows import blocks
 
 # The least and the most that the weights λ may sum to.
 RETURNS_TO_SCALE = {
@@ -21,7 +22,6 @@ RETURNS_TO_SCALE = {
 
 _WORTH_PRUNING = 200
 _BLOCK = 4096
-_RUN = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +47,11 @@ class Technology:
     @property
     def has_bads(self) -> bool:
         return self.widths[2] > 0
+
+    @property
+    def is_rigid(self) -> bool:
+        """Whether a unit is compared with single points as they are, neither mixed nor scaled."""
+        return not self.convex and self.rts == "vrs" and not self.has_bads
 
     @property
     def has_idle_shares(self) -> bool:
@@ -92,35 +97,38 @@ class Technology:
     @cached_property
     def dominators(self) -> np.ndarray:
         """For each point, an undominated one that is at least as good, which may be itself."""
-        n = len(self.points)
-        dominators = np.arange(n)
+        n, signed = len(self.points), self.points * self.signs
         if self.has_bads or n < _WORTH_PRUNING:
-            return dominators
-        signed = np.ascontiguousarray(self.points * self.signs)
-        order = np.argsort((signed / column_scale(signed)).sum(axis=1), kind="stable")
-        kept, rows, count = np.empty(signed.shape[::-1]), np.empty(n, np.int64), 0
-        for start in range(0, n, _BLOCK):
-            block = order[start : start + _BLOCK]
-            count = _keep_undominated(
-                signed, block, kept, rows, count, np.empty(_RUN, np.bool_), dominators
-            )
-        return dominators
+            return np.arange(n)
+        # Of the points that are at least as good, none beats the one with the best sum.
+        gain, none = (
+            np.tile(-1 / column_scale(signed), (_BLOCK, 1)),
+            np.zeros((_BLOCK, len(self.signs))),
+        )
+        runs = (signed[start : start + _BLOCK] for start in range(0, n, _BLOCK))
+        return np.concatenate(
+            [
+                self._index.best(0.0, NONE_BARRED, none[: len(run)], run, gain, none)[:, 1]
+                for run in runs
+            ]
+        ).astype(int)
 
     @cached_property
-    def _by_falling_output(self) -> np.ndarray:
-        points = self.points[self.undominated]
-        return np.ascontiguousarray(points[np.argsort(-points[:, -1], kind="stable")].T)
+    def _index(self) -> Index:
+        return Index.of(self.points * self.signs)
 
     def highest_within(self, inputs: np.ndarray) -> np.ndarray:
         """FDH's prediction of a single output: the most among points that use no more input."""
-        levels = np.empty(len(inputs))
-        inputs = np.require(inputs, float, "CW")
-        for start in range(0, len(inputs), _BLOCK):
-            rows = slice(start, start + _BLOCK)
-            _first_within(
-                self._by_falling_output, inputs[rows], np.empty(_RUN, np.bool_), levels[rows]
-            )
-        return levels
+        origin, step = np.zeros((2, len(inputs), self.n_inputs + 1))
+        origin[:, :-1], step[:, -1] = inputs, 1
+        levels = np.concatenate(
+            [
+                self._index.farthest(NONE_BARRED, origin[k], step[k])[:, 0]
+                for k in blocks(len(inputs), 1, _BLOCK)
+            ]
+            or [[]]
+        )
+        return np.where(levels > -math.inf, levels, math.nan)
 
     def rescaled(self, divisors: np.ndarray) -> Technology:
         trade_offs = None if self.trade_offs is None else self.trade_offs / divisors
@@ -143,56 +151,3 @@ def column_scale(values: np.ndarray) -> np.ndarray:
     """Each column's largest absolute value, and 1 for a column of zeros."""
     scale = np.abs(values).max(axis=0, initial=0)
     return np.where(scale > 0, scale, 1.0)
-
-
-@kernel
-def _first_at_most(columns: np.ndarray, count: int, limits: np.ndarray, fits: np.ndarray) -> int:
-    """The first of `count` points, stored by column, that is within every limit, or −1."""
-    # A run of points is compared without branches, which the processor does in parallel.
-    for start in range(0, count, len(fits)):
-        size, n_fitting = min(len(fits), count - start), 0
-        for j in range(size):
-            fits[j] = True
-        for k in range(len(limits)):
-            limit, run, n_fitting = limits[k], columns[k, start : start + size], 0
-            for j in range(size):
-                fits[j] &= run[j] <= limit
-                n_fitting += fits[j]
-            if n_fitting == 0:
-                break
-        for j in range(size if n_fitting else 0):
-            if fits[j]:
-                return start + j
-    return -1
-
-
-@kernel
-def _first_within(
-    columns: np.ndarray, inputs: np.ndarray, fits: np.ndarray, levels: np.ndarray
-) -> None:
-    for i in range(len(inputs)):
-        point = _first_at_most(columns, columns.shape[1], inputs[i], fits)
-        levels[i] = columns[-1, point] if point >= 0 else math.nan
-
-
-@kernel
-def _keep_undominated(
-    signed: np.ndarray,
-    block: np.ndarray,
-    kept: np.ndarray,
-    rows: np.ndarray,
-    count: int,
-    fits: np.ndarray,
-    dominators: np.ndarray,
-) -> int:
-    """Append each point of the block that no kept point equals or beats. Best points come first."""
-    for row in block:
-        rival = _first_at_most(kept, count, signed[row], fits)
-        if rival >= 0:
-            dominators[row] = rows[rival]
-        else:
-            for k in range(signed.shape[1]):
-                kept[k, count] = signed[row, k]
-            rows[count] = row
-            count += 1
-    return count

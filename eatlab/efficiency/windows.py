@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from eatlab.data.table import Table
+from eatlab.efficiency.index import NONE_BARRED
 
 KERNELS = ("epanechnikov", "uniform")
 # Pairs of units held at once. This keeps memory linear in the number of units.
@@ -60,7 +61,11 @@ class Windows:
         if self.kernel == "gaussian":
             return np.exp(np.multiply(squares, -0.5, out=squares), out=squares)
         is_inside = squares < 1 - _EDGE
-        return is_inside * 1.0 if self.kernel == "uniform" else np.where(is_inside, 1 - squares, 0)
+        if self.kernel == "uniform":
+            return is_inside * 1.0
+        # In place, since this is the inner loop of every conditional method.
+        np.subtract(1, np.minimum(squares, 1, out=squares), out=squares)
+        return np.multiply(squares, is_inside, out=squares)
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,18 +88,19 @@ class Barred:
 
     def weights(self, rows: np.ndarray, points: np.ndarray) -> np.ndarray:
         """The weight of each point for each unit, and 0 if it is barred. The arrays broadcast."""
+        own = np.full(rows.shape, -2) if self.own is None else self.own[rows]
         if self.windows is None or self.places is None:
-            weights = np.ones(np.broadcast_shapes(rows.shape, points.shape))
-        else:
-            reference = self.windows.environment.values[points]
-            weights = self.windows.between(self.places[rows], reference)
-        return weights if self.own is None else weights * (self.own[rows] != points)
+            return own != points
+        weights = self.windows.between(self.places[rows], self.windows.environment.values[points])
+        return weights if self.own is None else weights * (own != points)
 
     def mask(self, rows: np.ndarray, points: np.ndarray) -> np.ndarray:
         """A row for each of these units, and True for each of these points that it may not use."""
-        if not self:
-            return np.zeros((len(rows), len(points)), bool)
         return self.weights(rows[:, None], points) == 0
+
+    def for_kernel(self, rows: np.ndarray, points: np.ndarray) -> np.ndarray:
+        """`mask`, or no rows at all if nothing is barred."""
+        return self.mask(rows, points) if self else NONE_BARRED
 
 
 NOTHING_BARRED = Barred()

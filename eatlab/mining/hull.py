@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -41,14 +43,14 @@ class Hull:
             self.points[:, columns] if len(columns) < self.points.shape[1] else self.points,
         )
         n_directions = 2 ** min(len(columns) + 3, 10)
-        for growth in (1, 4):
+        frames: list[Callable[[np.ndarray], np.ndarray]] = [
+            partial(self._extremes, n_directions=n_directions * k) for k in (1, 4)
+        ]
+        # Where a long, flat side leaves many points near the hull, a spread of them clears more.
+        frames += [lambda points: points[:: 1 + len(points) // _FARTHEST]] * (len(columns) <= 4)
+        for frame_of in frames:
             if len(rows) > _FEW * len(columns) > 0:
-                frame = np.vstack(
-                    [
-                        self.points[spanning][:, columns],
-                        self._extremes(points, n_directions * growth),
-                    ]
-                )
+                frame = np.vstack([self.points[spanning][:, columns], frame_of(points)])
                 kept = np.flatnonzero(~self._is_inside(np.unique(frame, axis=0), points))
                 rows, points = rows[kept], points[kept]
         return rows

@@ -13,8 +13,6 @@ from eatlab._runtime import kernel
 from eatlab.efficiency import enumeration
 from eatlab.efficiency.windows import NOTHING_BARRED, Barred, blocks
 
-_NO_ORDER, _NO_WEIGHTS = np.empty((0, 0), np.int64), np.empty((0, 0))
-
 
 @dataclass(frozen=True, eq=False)
 class Candidates:
@@ -42,59 +40,81 @@ class Candidates:
         """
         n, everyone = len(self.points), np.arange(len(self.points))
         points = np.asfortranarray(self.points)
-        is_plain = draws is None and not self.barred
+        is_plain = draws is None and self.barred.windows is None
         draws = np.ones((1, n)) if draws is None else np.require(draws, float, "CW")
         lengths = np.empty((len(self.origin), len(draws), len(settings)))
-        counts, settings = np.empty(len(self.origin), np.int64), np.array(settings, float)
+        counts, settings, masses = (
+            np.empty(len(self.origin), np.int64),
+            np.array(settings, float),
+            np.ones(n),
+        )
         for rows in blocks(len(self.origin), n * (1 + len(draws) // 50), pairs=100_000):
             reaches = enumeration.reaches(points, self.origin[rows], self.step[rows])
-            order, weights = _NO_ORDER, _NO_WEIGHTS
-            if is_plain:
-                reaches.sort(axis=1)
-            else:
-                weights = self.barred.weights(rows[:, None], everyone)
-                reaches[weights == 0] = -math.inf
-                order = reaches.argsort(axis=1)
-                reaches = np.take_along_axis(reaches, order, axis=1)
-            results = lengths[rows[0] :], counts[rows[0] :]
-            _summarise(reaches, order, weights, draws, is_quantile, settings, np.ones(n), *results)
+            weights = self.barred.weights(rows[:, None], everyone)
+            counts_as_rival = (reaches > -math.inf) & (weights > 0)
+            for k, row in enumerate(rows.tolist()):
+                rivals = counts_as_rival[k].nonzero()[0]
+                values, counts[row] = reaches[k][rivals], len(rivals)
+                if is_plain:
+                    values.sort()
+                    _summarise(
+                        values, masses[: len(values)], is_quantile, settings, lengths[row, 0]
+                    )
+                else:
+                    order = values.argsort()
+                    own = weights[k][rivals[order]].astype(float)
+                    _summarise_each(
+                        values[order],
+                        own,
+                        rivals[order],
+                        draws,
+                        is_quantile,
+                        settings,
+                        masses,
+                        lengths[row],
+                    )
             advance(len(rows))
         return lengths, counts
 
 
 @kernel
-def _summarise(
-    reaches: np.ndarray,
-    order: np.ndarray,
+def _summarise_each(
+    values: np.ndarray,
     weights: np.ndarray,
+    rivals: np.ndarray,
     draws: np.ndarray,
     is_quantile: bool,
     settings: np.ndarray,
-    mass: np.ndarray,
+    masses: np.ndarray,
     lengths: np.ndarray,
-    counts: np.ndarray,
 ) -> None:
-    """Each row of `reaches` rises. With no `order`, all weights are 1."""
-    n = reaches.shape[1]
-    for i in range(len(reaches)):
-        first = np.searchsorted(reaches[i], -math.inf, side="right")
-        counts[i] = n - first
-        for b in range(len(draws)):
-            total, last = float(n - first), n
-            if len(order):
-                total, last = 0.0, first
-                for k in range(first, n):
-                    mass[k] = weights[i, order[i, k]] * draws[b, order[i, k]]
-                    total += mass[k]
-                    last = k + 1 if mass[k] > 0 else last
-            values, masses = reaches[i, first:last], mass[first:last]
-            for s in range(len(settings)):
-                if total == 0:
-                    lengths[i, b, s] = math.nan
-                elif is_quantile:
-                    lengths[i, b, s] = _quantile(values, masses, total, settings[s])
-                else:
-                    lengths[i, b, s] = _expected_best(values, masses, total, int(settings[s]))
+    for b in range(len(draws)):
+        last = 0
+        for k in range(len(values)):
+            masses[k] = weights[k] * draws[b, rivals[k]]
+            last = k + 1 if masses[k] > 0 else last
+        _summarise(values[:last], masses[:last], is_quantile, settings, lengths[b])
+
+
+@kernel
+def _summarise(
+    values: np.ndarray,
+    masses: np.ndarray,
+    is_quantile: bool,
+    settings: np.ndarray,
+    lengths: np.ndarray,
+) -> None:
+    """The values rise, and the last has some mass."""
+    total = 0.0
+    for mass in masses:
+        total += mass
+    for s in range(len(settings)):
+        if not len(values):
+            lengths[s] = math.nan
+        elif is_quantile:
+            lengths[s] = _quantile(values, masses, total, settings[s])
+        else:
+            lengths[s] = _expected_best(values, masses, total, int(settings[s]))
 
 
 @kernel

@@ -13,12 +13,12 @@ from sklearn.base import clone
 
 from eatlab.data.sample import Sample
 from eatlab.data.text import quoted
-from eatlab.efficiency import engine, enumeration, facets
+from eatlab.efficiency import engine, facets
 from eatlab.efficiency.enumeration import AlongRay
+from eatlab.efficiency.index import Index
 from eatlab.efficiency.measures import ray_measure
 from eatlab.efficiency.observed import FDH, Observed
 from eatlab.efficiency.options import units_of
-from eatlab.efficiency.solution import INFEASIBLE
 from eatlab.efficiency.units import Units
 from eatlab.efficiency.windows import NOTHING_BARRED, Barred, blocks
 from eatlab.robust.candidates import Candidates
@@ -117,8 +117,16 @@ class Gauge:
         if lengths is not None:
             return self.converted(np.where(lengths > -np.inf, self._sign * lengths, np.nan))
         technology = replace(self.technology, points=points, labels=pd.RangeIndex(len(points)))
-        solution = engine.solve(self.measure, technology, self.units.take(rows), barred)
-        return self.converted(np.where(solution.status == INFEASIBLE, np.nan, solution.score))
+        # Against a few points in many columns, most units plainly have no score.
+        is_short = (self._step[rows] == 0) & (
+            self._origin[rows] < (points * self._factors).min(axis=0)
+        )
+        asked = np.flatnonzero(~is_short.any(axis=1) | (technology.rts != "vrs"))
+        scores = np.full(len(rows), np.nan)
+        scores[asked] = engine.solve(
+            self.measure, technology, self.units.take(rows[asked]), barred.take(asked)
+        ).score
+        return self.converted(scores)
 
     def reweighted(self, draws: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """These units' partial scores, with a column for each row of weights; and their N."""
@@ -137,12 +145,15 @@ class Gauge:
         if self.partial:
             candidates = Candidates(signed, origin, step, barred)
             return candidates.summarise(self.partial.is_quantile, [self.partial.value_])[0].ravel()
-        if not technology.convex and technology.rts == "vrs":
-            found, points = np.empty((len(rows), 3)), np.arange(len(signed))
-            for run in blocks(len(rows), len(signed)):
-                mask = barred.mask(run, points)
-                enumeration.farthest(signed, mask, origin[run], step[run], found[run[0] :])
-            return found[:, 0]
+        if technology.is_rigid:
+            index, points = Index.of(signed), np.arange(len(signed))
+            runs = blocks(len(rows), len(signed) if barred else 1)
+            return np.concatenate(
+                [
+                    index.farthest(barred.for_kernel(k, points), origin[k], step[k])[:, 0]
+                    for k in runs
+                ]
+            )
         if not technology.convex or barred or not self._is_tame:
             return None
         if (
