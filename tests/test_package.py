@@ -1,6 +1,7 @@
 """The package as it is installed: what loads at import, the wheel, and the docs' examples."""
 
 import doctest
+import importlib
 import os
 import re
 import subprocess
@@ -11,6 +12,7 @@ from pathlib import Path
 import pytest
 
 import eatlab as el
+from tests.browser import gallery
 
 ROOT = Path(__file__).parent.parent
 PAGES = [
@@ -18,6 +20,7 @@ PAGES = [
     for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")))
     if ">>>" in page.read_text("utf-8")
 ]
+SOURCES = [path for path in sorted(ROOT.glob("eatlab/**/*.py")) if ">>>" in path.read_text("utf-8")]
 
 
 def python(code, **options):
@@ -66,10 +69,27 @@ def test_the_docs_examples(page, tmp_path, monkeypatch):
     assert doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(test).failed == 0
 
 
-def test_the_docstrings_examples():
-    assert [
-        doctest.testmod(sys.modules[name]).failed for name in ("eatlab", el.EAT.__module__)
-    ] == [0, 0]
+@pytest.mark.parametrize("source", SOURCES, ids=lambda source: source.stem)
+def test_the_docstrings_examples(source):
+    name = ".".join(source.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+    results = doctest.testmod(
+        importlib.import_module(name), optionflags=doctest.NORMALIZE_WHITESPACE
+    )
+    assert results.attempted > results.failed == 0
+
+
+def test_the_gallerys_code_gives_its_views():
+    setup, pictures = gallery.examples()
+    exec(setup, names := {})
+    for _, code in pictures:
+        *steps, last = code.splitlines()
+        exec("\n".join(steps), names)
+        assert not eval(last, names).problem
+
+
+def test_the_reference_has_every_public_name():
+    listed = re.findall(r"^::: .*\.(\w+)$", (ROOT / "docs/reference.md").read_text(), re.MULTILINE)
+    assert set(el.__all__) <= set(listed)
 
 
 def test_the_docs_links_and_measure_pages():

@@ -1,5 +1,9 @@
 """Awkward tables through every method. Each ends in a sound answer, or in one of our own errors."""
 
+import _thread
+import subprocess
+import sys
+import threading
 import traceback
 import warnings
 from contextlib import contextmanager
@@ -219,3 +223,36 @@ def test_inference(tables, model, measure, method):
     ):
         with answer_or_refusal():
             assert repr(call())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory needs Linux")
+def test_damaged_files(root):
+    run = subprocess.run(
+        [sys.executable, "-m", "tests.fuzz", "6"],
+        cwd=root,
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+    assert run.returncode == 0, run.stdout + run.stderr
+
+
+@pytest.mark.parametrize(
+    "model",
+    [el.EAT(cv=400), el.RFEAT(3000), el.EATBoost(3000), el.CART(cv=400), el.OrderM()],
+    ids=repr,
+)
+def test_an_interrupted_fit_keeps_the_one_before(model):
+    small, large = (el.simulate.single_output(n, 3) for n in (9, 8000))
+    settings = model.get_params()
+    model.set_params(**{"n_estimators": 2} if "n_estimators" in settings else {})
+    before = model.fit(small.X, small.Y).predict(small.X)
+    extra = {"environment": large.X["x1"].rename("z")} if "bandwidth" in settings else {}
+    timer = threading.Timer(0.3, _thread.interrupt_main)
+    with pytest.raises(KeyboardInterrupt):
+        timer.start()
+        try:
+            model.set_params(**settings).fit(large.X, large.Y, **extra)
+        finally:
+            timer.cancel()
+    assert model.predict(small.X).equals(before) and len(model.X_) == 9

@@ -145,21 +145,15 @@ class CART(Tree):
     ) -> Self:
         """Become a fitted scikit-learn tree. Its growth sequence goes on to the `full` one."""
         router, errors = replay.replayed((full or fitted).tree_, fitted.tree_, columns)
+        growth = replay.growth_of(router, errors, self._impurity(units))
         self.remember(units, target, fitted.ccp_alpha)
-        self.adopt(units, replay.growth_of(router, errors, self.impurity_), validation)
+        self.adopt(units, growth, validation)
         self.n_leaves_, self.estimator_ = int(fitted.get_n_leaves()), fitted
         return self
 
     def remember(self, units: Sample, target: Any, alpha: float) -> None:
         """Keep what a fit has beside its growth sequence."""
-        least = self.min_samples_leaf
-        least = least if settings.is_whole(least) else math.ceil(least * len(units))
-        criterion = self.criterion if units.outputs.role == CLASSES else "squared_error"
-        self.target_, self.ccp_alpha_, self.impurity_ = (
-            target,
-            float(alpha),
-            Impurity(units, criterion, int(least)),
-        )
+        self.target_, self.ccp_alpha_, self.impurity_ = target, float(alpha), self._impurity(units)
 
     @cached_property
     def estimator_(self) -> Any:
@@ -257,6 +251,13 @@ class CART(Tree):
         return (
             f"the {self.words.level.lower()} of {name} is {left} on the left and {right} "
             "on the right"
+        )
+
+    def _impurity(self, units: Sample) -> Impurity:
+        least = self.min_samples_leaf
+        least = least if settings.is_whole(least) else math.ceil(least * len(units))
+        return Impurity(
+            units, self.criterion if units.outputs.role == CLASSES else "squared_error", int(least)
         )
 
     def _template(self, seed: Any) -> Any:

@@ -9,6 +9,7 @@ import os
 import zipfile
 import zlib
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -90,7 +91,7 @@ class _Refused(Exception):
     """A file that is understood well enough to say more than that it is damaged."""
 
 
-_MALFORMED = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, SyntaxError)
+_MALFORMED = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, SyntaxError, TokenError)
 
 
 def _read(archive: zipfile.ZipFile, name: str) -> Any:
