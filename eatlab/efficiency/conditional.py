@@ -149,7 +149,8 @@ class Conditional(Frontier):
         return widgets.WindowExplorer(self, **options)
 
     def _on_window(self, rows: np.ndarray, weights: np.ndarray | None) -> Self:
-        return self.snapshot().adopt(self.sample_.take(rows))
+        """This model, on these rows alone."""
+        raise NotImplementedError
 
     def _windows(self) -> Windows:
         self.fitted_units()

@@ -43,17 +43,20 @@ def shortened(text: Any, limit: int = _MAX_LINE) -> str:
 
 def node_lines(node: Mapping[str, Any]) -> list[str]:
     """The text in a node: id and size, error, then levels."""
-    levels = [number(level, 4) for level in node["y"].values()]
-    if len(levels) > 1:
-        levels = [
-            _LARGE.sub(lambda word: word[1].upper(), number(y, 3, compact=True))
-            for y in node["y"].values()
-        ]
-    more = " …" if len(levels) > _MAX_LEVELS else ""
+    levels = list(node["y"].values())
+    shown, more = levels[:_MAX_LEVELS], " …" if len(levels) > _MAX_LEVELS else ""
+    if len(levels) == 1:
+        text = number(levels[0], 4)
+    elif np.isclose(sum(levels), 1):
+        # Shares are shorter as percentages, so more of the tree fits.
+        text = "|".join(f"{100 * y:.0f}" for y in shown) + "%"
+    else:
+        text = " | ".join(number(y, 3, compact=True) for y in shown)
+        text = _LARGE.sub(lambda word: word[1].upper(), text)
     return [
         f"#{node['id']}  n = {node['n']:,}",
         f"R = {number(node['error'], 3, compact=True)}",
-        f"y = {' | '.join(levels[:_MAX_LEVELS])}{more}",
+        f"y = {text}{more}",
     ]
 
 
