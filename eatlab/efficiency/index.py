@@ -68,8 +68,9 @@ class Index(NamedTuple):
         self, is_ray: bool, start: float, is_barred: np.ndarray, *arrays: np.ndarray
     ) -> np.ndarray:
         """Less is better in every column. `is_barred` has a row for each unit, or no rows."""
-        found, given = np.ones((len(arrays[0]), 3)), [np.require(a, float, "CW") for a in arrays]
-        _best(*self, is_barred, *given, is_ray, start, np.empty((DEEPEST, 2)), found)
+        origin, limit, gain, divisor = (np.require(a, float, "CW") for a in arrays)
+        stack, found = np.empty((DEEPEST, 2)), np.ones((len(origin), 3))
+        _best(*self, is_barred, origin, limit, gain, divisor, is_ray, start, stack, found)
         return found
 
 

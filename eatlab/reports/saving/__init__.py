@@ -91,7 +91,15 @@ class _Refused(Exception):
     """A file that is understood well enough to say more than that it is damaged."""
 
 
-_MALFORMED = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, SyntaxError, TokenError)
+_MALFORMED = (
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    ArithmeticError,
+    SyntaxError,
+    TokenError,
+)
 
 
 def _read(archive: zipfile.ZipFile, name: str) -> Any:
