@@ -25,9 +25,10 @@ def render(scene: Scene, ax: Axes | None = None, names: bool = True) -> Axes:
     for side, axis in ((ax.xaxis, scene.x), (ax.yaxis, scene.y)):
         side.set_label_text(axis.label)
         if axis.categories:
-            every = (
-                1 if side is ax.yaxis else 1 + sum(len(name) + 2 for name in axis.categories) // 90
-            )
+            # The ticks are evenly spaced, so the longest name decides how many fit.
+            letters = len(axis.categories) * (max(map(len, axis.categories)) + 1)
+            room = 13 * ax.bbox.width / ax.figure.dpi
+            every = 1 if side is ax.yaxis else 1 + int(letters / room)
             side.set_ticks(
                 range(len(axis.categories))[::every], axis.categories[::every], parse_math=False
             )
