@@ -11,7 +11,7 @@ import numpy as np
 from eatlab._runtime import kernel
 from eatlab.efficiency import facets
 from eatlab.efficiency.windows import Barred
-from eatlab.mining.programs import Gauge, Programs, Strength, Surplus
+from eatlab.mining.programs import Programs, Radius, Strength, Surplus
 
 ZERO = 1e-9
 # Clearing in bulk is only a filter, so it leaves what is this near the boundary to the programs.
@@ -66,7 +66,7 @@ class Hull:
         )
         points = self.points[rows[first]][:, columns]
         points = points - self._centre(points)
-        solution = self.programs.solve(Gauge(), points, points)
+        solution = self.programs.solve(Radius(), points, points)
         on = np.flatnonzero(solution.score >= 1 - ZERO)
         planes, is_strict = -solution.plane[on, 1:-1], np.ones(len(on), bool)
         # A plane with a clear weight on every one-sided column already proves a point strict.
@@ -156,7 +156,7 @@ class Hull:
             return is_inside
         if len(points) < 20 * len(frame):
             return np.zeros(len(points), bool)
-        return self.programs.solve(Gauge(), frame - centre, points - centre).score < 1 - _MARGIN
+        return self.programs.solve(Radius(), frame - centre, points - centre).score < 1 - _MARGIN
 
 
 @kernel

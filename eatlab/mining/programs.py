@@ -36,7 +36,7 @@ class _Mining(Measure):
         return constraints
 
 
-class Gauge(_Mining):
+class Radius(_Mining):
     """γ: how far out a record is, from 0 at the origin to 1 on the boundary."""
 
     def program(self, unit: Unit, mix: Mix) -> Program:
