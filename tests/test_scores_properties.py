@@ -207,6 +207,12 @@ def test_a_fitted_unit_is_solved_on_hard_numbers(measure, rts):
         assert scores.shortfall().min() > -1e-6
 
 
+def test_a_narrow_range_does_not_magnify_rounding_into_a_negative_score():
+    values = 1e6 + np.random.default_rng(3).random((260, 6))
+    scores = el.DEA().fit(values[:, :3], values[:, 3:]).efficiency(measure="additive_ram")
+    assert scores.score.between(0, 1).all()
+
+
 @pytest.mark.parametrize("is_tied", [False, True])
 def test_nested_boxes_find_what_trying_every_point_finds(is_tied):
     rng = np.random.default_rng(0)

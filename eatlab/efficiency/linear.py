@@ -175,7 +175,9 @@ class _Batch:
             factor = self.own[:, 0] * group.columns[programs.n_mix]
             # With a factor of 0, λ would be infinite.
             self.status[factor <= 0], self.own[factor <= 0] = UNBOUNDED, np.nan
-        cost = (self.own * self.data.costs).sum(axis=1) - self.data.constant
+        # HiGHS may pass a bound by its tolerance, which a large cost would magnify.
+        own = np.clip(self.own, programs.lower, programs.upper)
+        cost = (own * self.data.costs).sum(axis=1) - self.data.constant
         solution.status[group.units] = self.status
         solution.score[group.units] = programs.sign * cost / group.rows[-1]
         solution.plane[group.units] = -self.duals @ self.mix / group.rows[-1]
