@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 import shutil
 import socket
@@ -27,6 +28,8 @@ NOT_OURS = (
     "No active debugger",
     "ResizeObserver loop",
 )
+# JupyterLab 4.0 can take its splash screen down twice, from a timer with no other code in the stack.
+SPLASH = re.compile(r"NotFoundError: .*'removeChild'.*\n\s+at \S+/jlab_core\S+")
 
 
 def free_port():
@@ -115,7 +118,7 @@ class Notebook:
         )
 
     def _note(self, text):
-        if not any(noise in text for noise in NOT_OURS):
+        if not SPLASH.fullmatch(text) and not any(noise in text for noise in NOT_OURS):
             self.errors.append(text)
 
     def command(self, name, **arguments):
