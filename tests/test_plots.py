@@ -79,3 +79,10 @@ def test_names_with_markup_stay_text(schools):
         ax = draw(subject, ax=Figure().add_subplot())
         ax.figure.savefig(io.BytesIO(), format="svg")
         assert any("$" in text.get_text() for text in ax.figure.findobj(Text))
+
+
+def test_the_legend_tells_two_models_of_one_kind_apart(libraries):
+    stump, deep = (el.CART(max_depth=depth).fit(*libraries) for depth in (1, 4))
+    legend = el.plots.frontier(stump, beside=[deep, "FDH"]).get_legend()
+    texts = [text.get_text() for text in legend.get_texts()]
+    assert texts == ["CART, max_depth=1", "CART, max_depth=4", "FDH"]

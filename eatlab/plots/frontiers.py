@@ -51,8 +51,11 @@ def frontier(
     """
     view = Viewpoint.named(model.fitted_units(), input, output, at)
     row = None if at is None or isinstance(at, Mapping | pd.Series) else view.sample.position(at)
-    lines = [view.frontier(model.for_unit(view.sample, row), width=2.4)]
-    for other in [beside] if isinstance(beside, str | Model) else beside:
+    others = [beside] if isinstance(beside, str | Model) else list(beside)
+    models = [model, *(other for other in others if not isinstance(other, str))]
+    line = view.frontier(model.for_unit(view.sample, row), width=2.4)
+    lines = [replace(line, label=line.label + _own_settings(model, models))]
+    for other in others:
         if isinstance(other, str):
             line = view.rival(settings.choice("beside", other.upper(), ("FDH", "DEA")))
         elif not other.fitted_units().columns.equals(view.sample.columns):
@@ -60,7 +63,8 @@ def frontier(
         else:
             line = view.frontier(other.for_unit(other.fitted_units(), row))
         color, dashes = palette.line_of(line.label, [(mark.color, mark.dashes) for mark in lines])
-        lines.append(replace(line, color=color, dashes=dashes))
+        label = line.label + ("" if isinstance(other, str) else _own_settings(other, models))
+        lines.append(replace(line, color=color, dashes=dashes, label=label))
     lines += [] if truth is None else [view.truth(truth)]
     scene = view.scene([view.units, *view.units_in_slice(), *lines])
     scene.y = padded(scene.y.label, np.concatenate([view.y, *(line.y for line in lines)]), 0.06)
@@ -85,3 +89,13 @@ def boxes(
     output = 0 if output is None else units.outputs.position(output)
     view = Viewpoint(units, first, output, held_inputs(units, at), second)
     return render(GrowthScenes(tree, view).at(tree.n_leaves_ - 1, shows_change=False), ax, names)
+
+
+def _own_settings(model: Model, models: list[Model]) -> str:
+    """What tells a model from those with the same label, for a legend."""
+    namesakes = [other.get_params() for other in models if other.label == model.label]
+    return "".join(
+        f", {name}={value}"
+        for name, value in model.get_params().items()
+        if any(repr(other.get(name)) != repr(value) for other in namesakes)
+    )

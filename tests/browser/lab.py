@@ -28,7 +28,7 @@ NOT_OURS = (
     "No active debugger",
     "ResizeObserver loop",
 )
-# JupyterLab 4.0 can take its splash screen down twice, from a timer with no other code in the stack.
+# JupyterLab 4.0 can take its splash screen down twice, from a timer of its own.
 SPLASH = re.compile(r"NotFoundError: .*'removeChild'.*\n\s+at \S+/jlab_core\S+")
 
 
