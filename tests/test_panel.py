@@ -258,3 +258,8 @@ def test_refusals(rice):
     ):
         with pytest.raises(ValueError, match=message):
             call()
+
+
+def test_a_grid_of_words_is_refused_before_fitting(schools):
+    with pytest.raises(ValueError, match=r"grid\['gamma'\].*list of numbers"):
+        el.EfficiencySVR(grid={"gamma": ["scale"]}).fit(schools.X, schools.Y, np.full(70, 0.5))

@@ -4,6 +4,7 @@ import io
 import zipfile
 
 import numpy as np
+import pandas as pd
 import pytest
 import xlsxwriter
 from hypothesis import given
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 
 import eatlab as el
 from eatlab.data.reading import sources
+from eatlab.data.reading.labels import as_text
 
 ROWS = [
     ["country", "staff", "sales"],
@@ -253,3 +255,7 @@ def test_a_quoted_decimal_comma_is_not_taken_for_thousands():
     assert read(f"n,x\n{rows}").iloc[-1, 0] == 1200.5
     with pytest.raises(ValueError, match="mixes decimal marks"):
         read(f'n,x\n{rows}last,"1,5"\n')
+
+
+def test_a_gap_in_a_column_of_pandas_strings_is_empty_text():
+    assert as_text(pd.Series([" a", None], dtype="string")).tolist() == ["a", ""]

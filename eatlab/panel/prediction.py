@@ -102,11 +102,15 @@ class EfficiencySVR(BaseEstimator):
             _groups(groups, boxes),
             boxes.best.canonical_order(),
         )
+        grid = grid | dict(self.grid or {})
+        for key, values in grid.items():
+            if np.asarray(values).dtype.kind not in "biuf":
+                raise ValueError(f"grid[{key!r}] is {values!r}. Give a list of numbers.")
         is_logged = (boxes.middles() > 0).all(axis=0)
         # The default ε of 0.1 is as wide as the spread of the scores.
         search = GridSearchCV(
             make_pipeline(StandardScaler(), SVR(kernel=name, epsilon=0.01)),
-            {f"svr__{key}": values for key, values in (grid | dict(self.grid or {})).items()},
+            {f"svr__{key}": values for key, values in grid.items()},
             scoring=_clipped_error,
             cv=GroupKFold(_FOLDS),
             n_jobs=settings.workers(self.n_jobs),

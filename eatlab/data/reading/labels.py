@@ -60,7 +60,7 @@ def _is_unique(column: pd.Series) -> bool:
 
 
 def as_text(column: pd.Series) -> pd.Series:
-    if types.infer_dtype(column, skipna=False) != "string":
+    if column.hasnans or types.infer_dtype(column) != "string":
         column = column.map(text_of)
     return pd.Series(list(map(str.strip, column.tolist())), column.index, object)
 

@@ -150,9 +150,11 @@ def _from_boxes(model: IntervalDEA | EfficiencySVR, best: Sample, saved: Stored)
         return IntervalDEA(state["rts"]).adopt(boxes).set_params(**model.get_params())
     n = len(arrays["coefficients"])
     require(state["kernel"] in [name for name, _ in prediction.KERNELS.values()])
+    chosen = labels.decode(state["settings"])
+    require(all(isinstance(k, str) and isinstance(v, int | float) for k, v in chosen.items()))
     machine = Machine(
         state["kernel"],
-        labels.decode(state["settings"]),
+        chosen,
         checked(arrays["centre"], float, width),
         checked(arrays["spread"], float, width),
         checked(arrays["vectors"], float, n, width),
