@@ -1,4 +1,4 @@
-"""How long work runs: compiled kernels, workers and progress bars."""
+"""How long work runs: compiled kernels, blocks, workers and progress bars."""
 
 from __future__ import annotations
 
@@ -7,10 +7,14 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
+import numpy as np
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 Result = TypeVar("Result")
 
 QUIET_SECONDS = 1.5
+# Pairs of units held at once. This keeps memory linear in the number of units.
+_BLOCK_PAIRS = 500_000
 
 
 def kernel(function: Function) -> Function:
@@ -23,6 +27,12 @@ def kernel(function: Function) -> Function:
     except RuntimeError:
         # No folder is writable, as on a locked class server: compile in each process.
         return cast(Function, numba.njit(**options)(function))
+
+
+def blocks(n_rows: int, n_columns: int, pairs: int = _BLOCK_PAIRS) -> Iterator[np.ndarray]:
+    """Runs of rows, each small enough to compare with every column at once."""
+    size = max(1, pairs // max(n_columns, 1))
+    return (np.arange(start, min(start + size, n_rows)) for start in range(0, n_rows, size))
 
 
 @contextmanager

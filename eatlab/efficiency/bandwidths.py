@@ -12,10 +12,10 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from eatlab._runtime import progress
+from eatlab._runtime import blocks, progress
 from eatlab.data.table import Table
 from eatlab.data.text import counted, listed, quoted
-from eatlab.efficiency.windows import Windows, blocks
+from eatlab.efficiency.windows import Windows
 
 MAX_CROSS_VALIDATED = 20_000
 _MAX_POINTS = 1000

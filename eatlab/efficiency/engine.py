@@ -7,6 +7,7 @@ from scipy import sparse
 
 from eatlab._runtime import progress
 from eatlab.efficiency import enumeration, linear
+from eatlab.efficiency.barred import NOTHING_BARRED, Barred
 from eatlab.efficiency.compiler import compile_programs
 from eatlab.efficiency.measures.base import Measure
 from eatlab.efficiency.measures.directional import Directional
@@ -14,7 +15,6 @@ from eatlab.efficiency.measures.hyperbolic import Hyperbolic
 from eatlab.efficiency.solution import INFEASIBLE, UNBOUNDED, UNDEFINED, Solution
 from eatlab.efficiency.technology import Technology, column_scale
 from eatlab.efficiency.units import Units
-from eatlab.efficiency.windows import NOTHING_BARRED, Barred
 
 _MAX_TANGENTS = 200
 
@@ -102,7 +102,7 @@ def _point_by_point(
             rows = np.flatnonzero(is_open & (trial.status != INFEASIBLE) & ~is_worse)
             best.put(rows, trial.take(rows))
             advance(1)
-    best.plane[:] = np.nan
+    best.plane[:], best.is_unique[:] = np.nan, False
     return best
 
 

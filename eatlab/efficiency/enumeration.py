@@ -13,12 +13,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from eatlab._runtime import progress
+from eatlab._runtime import blocks, progress
 from eatlab.efficiency import enumeration_kernels as kernels
+from eatlab.efficiency.barred import Barred
 from eatlab.efficiency.index import Index
 from eatlab.efficiency.solution import INFEASIBLE, OPTIMAL, UNBOUNDED, Solution
 from eatlab.efficiency.technology import RETURNS_TO_SCALE, Technology
-from eatlab.efficiency.windows import Barred, blocks
 
 # Pairs of unit and point between two chances to interrupt.
 _BLOCK_PAIRS = 10_000_000
@@ -102,6 +102,14 @@ def _search(
 
         return search
 
+    if isinstance(walk, AlongHyperbola) and technology.is_rigid:
+        # With each output as its reciprocal, the hyperbola is a ray towards the origin.
+        with np.errstate(divide="ignore", over="ignore"):
+            points, data = (
+                np.hstack([part[:, :m], 1 / np.abs(part[:, m:])]) for part in (points, walk.data)
+            )
+        moves = np.append(~walk.is_fixed, np.ones(s, bool)) & np.isfinite(data)
+        return Index.of(points).farthest, [np.where(moves, 0, data), np.where(moves, data, 0)], -1
     if isinstance(walk, AlongHyperbola):
         return trying_all(kernels.hyperbola, walk.is_fixed.copy(), least, most), [walk.data], -1
     if isinstance(walk, AlongRay):
@@ -118,13 +126,36 @@ def _search(
     if technology.is_rigid:
         if walk.tolerance:
             per_unit[1] += walk.tolerance * np.abs(per_unit[1])
-        return partial(Index.of(points).best, start), per_unit, walk.sign
+        points, per_unit = _with_one_budget(points, per_unit)
+        index = Index.of(points, is_limited=np.isfinite(per_unit[1]).all())
+        return partial(index.best, start), per_unit, walk.sign
     tolerance = max(walk.tolerance, kernels.ROUNDING)
     return (
         trying_all(kernels.best_scaled_point, start, m, s, least, most, tolerance),
         per_unit,
         walk.sign,
     )
+
+
+def _with_one_budget(
+    points: np.ndarray, per_unit: list[np.ndarray]
+) -> tuple[np.ndarray, list[np.ndarray]]:
+    """Inputs with no limit, at the same prices for all units, act as one column: their cost."""
+    origin, limit, gain, divisor = per_unit
+    is_free = np.isinf(limit).all(axis=0)
+    size = -gain[:, is_free].min(axis=1, initial=0)
+    if is_free.sum() < 2 or not size.any():
+        return points, per_unit
+    prices = -gain[size.argmax(), is_free] / size.max()
+    if not np.allclose(-gain[:, is_free], np.outer(size, prices), rtol=1e-14, atol=0):
+        return points, per_unit
+
+    def merged(values: np.ndarray, column: Any = None) -> np.ndarray:
+        column = (values[:, is_free] * prices).sum(axis=1) if column is None else column
+        return np.column_stack([values[:, ~is_free], np.broadcast_to(column, len(values))])
+
+    per_unit = [merged(origin), merged(limit, np.inf), merged(gain, -size), merged(divisor, 0)]
+    return merged(points), per_unit
 
 
 def _weights(

@@ -9,15 +9,17 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from eatlab._runtime import blocks
 from eatlab.data.sample import Sample
 from eatlab.efficiency import admissible, engine, enumeration, options
+from eatlab.efficiency.barred import NOTHING_BARRED, Barred
 from eatlab.efficiency.measures.additive import SecondStage
 from eatlab.efficiency.measures.base import Measure
 from eatlab.efficiency.measures.prices import Priced
 from eatlab.efficiency.solution import Solution
 from eatlab.efficiency.technology import Technology
 from eatlab.efficiency.units import Units
-from eatlab.efficiency.windows import NOTHING_BARRED, Barred, Windows, blocks
+from eatlab.efficiency.windows import Windows
 
 _ROUNDING = 1e-12
 # A weight this far from zero, beside the largest one, proves that its column has no slack.
@@ -115,7 +117,8 @@ class Evaluation:
         prices = first.plane[:, :-1] * self.technology.signs * units.scale
         floor = _CLEARLY_POSITIVE * np.abs(prices).max(axis=1, keepdims=True)
         has_no_slack = (prices > floor)[:, units.has_slack].all(axis=1)
-        rows = np.flatnonzero(first.is_optimal & ~has_no_slack)
+        is_settled = has_no_slack | (first.is_unique & self.measure.is_builtin)
+        rows = np.flatnonzero(first.is_optimal & ~is_settled)
 
         # Rounding can put the projection just outside. The first stage's own mix is inside.
         signs, mix = self.technology.signs, self._first_mix[rows]

@@ -9,6 +9,7 @@ from scipy import sparse
 from scipy.spatial import cKDTree
 
 from eatlab._runtime import progress
+from eatlab.efficiency.barred import Barred
 from eatlab.efficiency.compiler import Programs
 from eatlab.efficiency.restricted import REMEDIES, TOLERANCE, Finished, Restricted, UnitData
 from eatlab.efficiency.reuse import WINDOW, BasisReuse
@@ -16,7 +17,6 @@ from eatlab.efficiency.scaling import Scaled, scaled_groups
 from eatlab.efficiency.solution import INFEASIBLE, OPTIMAL, UNBOUNDED, UNDEFINED, Solution
 from eatlab.efficiency.technology import Technology, column_scale
 from eatlab.efficiency.units import Units
-from eatlab.efficiency.windows import Barred
 
 _PENDING = -1
 _UNITS_PER_LANE = 8
@@ -85,6 +85,7 @@ class _Batch:
         self.status = np.full(n, _PENDING, np.int8)
         self.own = np.full((n, self.data.n_own), np.nan)
         self.duals = np.full((n, self.data.n_rows), np.nan)
+        self.is_unique = np.zeros(n, bool)
         self.peers = [(np.empty(0, int), np.empty(0, int), np.empty(0))]
 
     def solve(
@@ -166,6 +167,7 @@ class _Batch:
         self.status[finished.units] = finished.status
         if finished.status == OPTIMAL:
             self.own[finished.units], self.duals[finished.units] = finished.own, finished.duals
+            self.is_unique[finished.units] = finished.is_unique
             self.peers.append(finished.peers)
 
     def write(self, solution: Solution) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -178,7 +180,7 @@ class _Batch:
         # HiGHS may pass a bound by its tolerance, which a large cost would magnify.
         own = np.clip(self.own, programs.lower, programs.upper)
         cost = (own * self.data.costs).sum(axis=1) - self.data.constant
-        solution.status[group.units] = self.status
+        solution.status[group.units], solution.is_unique[group.units] = self.status, self.is_unique
         solution.score[group.units] = programs.sign * cost / group.rows[-1]
         solution.plane[group.units] = -self.duals @ self.mix / group.rows[-1]
 

@@ -14,12 +14,14 @@ from typing import Any, NamedTuple
 import highspy
 import numpy as np
 
+from eatlab.efficiency.barred import Barred
 from eatlab.efficiency.compiler import Programs
 from eatlab.efficiency.pricing import TiltedBoxes
 from eatlab.efficiency.solution import INFEASIBLE, OPTIMAL, UNBOUNDED, UNDEFINED
-from eatlab.efficiency.windows import Barred
 
 TOLERANCE = 1e-9
+# A reduced cost within this of zero may hide a second optimum.
+_TIED = 1e-6
 
 # `threads` stays unset: HiGHS refuses to run if an earlier solve in the process used another
 # number. `time_limit` counts all of an object's runs together, so iterations are limited instead.
@@ -35,6 +37,9 @@ _OPTIONS = {
     "dual_feasibility_tolerance": TOLERANCE,
     "small_matrix_value": 1e-12,
 }
+# Dearer pivots but fewer, which pays in larger programs.
+_MANY_ROWS = 10
+_STEEPEST_EDGE = {"simplex_dual_edge_weight_strategy": 2}
 # What to try in turn when a unit gets no clear answer: HiGHS's own scaling, then its own
 # tolerances and presolve, then the other simplex method.
 _SCALED = {"simplex_scale_strategy": 2, "simplex_dual_edge_weight_strategy": -1}
@@ -99,6 +104,7 @@ class Finished(NamedTuple):
     own: Any = None
     duals: Any = None
     peers: Any = None  # (unit, candidate, weight) as three arrays
+    is_unique: Any = False
 
 
 class Restricted:
@@ -116,8 +122,11 @@ class Restricted:
         self.is_working = np.zeros((n_lanes, data.columns.shape[1]), bool)
         self.is_barred = np.zeros(self.is_working.shape, bool)
 
+        # How many candidates cost nothing at each lane's last prices. Boxes do not count them.
+        self.n_tied = np.full(n_lanes, data.n_rows)
         self.highs = highspy.Highs()
-        for name, value in (_OPTIONS | (remedy or {})).items():
+        options = _OPTIONS | (_STEEPEST_EDGE if data.n_rows > _MANY_ROWS else {}) | (remedy or {})
+        for name, value in options.items():
             self.highs.setOptionValue(name, value)
         free, empty = np.full(self.rows.size, np.inf), np.empty(0, np.int32)
         self.highs.addRows(len(free), -free, free, 0, empty, empty, np.empty(0))
@@ -219,7 +228,10 @@ class Restricted:
         used = used[is_done[self.working[0, used]]]
         peers = self.units[self.working[0, used]], self.working[1, used], values[self.n_own + used]
         own = values[self.variables[lanes]]
-        return lanes, Finished(self.units[lanes], OPTIMAL, own, duals[lanes], peers)
+        # If only a basis's variables cost nothing, every other solution is worse.
+        n_tied = self.n_tied[lanes] + (np.abs(duals[lanes]) < _TIED).sum(axis=1) + self.data.n_own
+        is_unique = n_tied <= self.data.n_rows
+        return lanes, Finished(self.units[lanes], OPTIMAL, own, duals[lanes], peers, is_unique)
 
     def _generate(self, lanes: np.ndarray, prices: np.ndarray, threshold: float) -> np.ndarray:
         """Add the candidates that gain most at these prices. Returns the lanes with none."""
@@ -247,10 +259,12 @@ class Restricted:
             return
         gains = prices @ data.columns
         if data.barred:
-            gains[self.is_barred[lanes]] = 0
-        for k in np.flatnonzero(gains.max(axis=1) > threshold).tolist():
-            (best,) = (gains[k] > threshold).nonzero()
-            best = best[~self.is_working[lanes[k], best]]
+            gains[self.is_barred[lanes]] = -np.inf
+        for k, lane in enumerate(lanes.tolist()):
+            (near,) = (gains[k] > -_TIED).nonzero()
+            self.n_tied[lane] = len(near)
+            best = near[(gains[k, near] > threshold) & ~self.is_working[lane, near]]
             if len(best) > data.n_rows:
                 best = best[gains[k, best].argpartition(-data.n_rows)[-data.n_rows :]]
-            yield k, best
+            if len(best):
+                yield k, best

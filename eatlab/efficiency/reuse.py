@@ -49,7 +49,8 @@ class BasisReuse:
         )
         if sum(map(len, basic)) != len(duals):
             return None
-        settled = self._try(unit, duals, basic, pending)
+        if settled := self._try(unit, duals, basic, pending):
+            settled = settled._replace(is_unique=finished.is_unique[k])
         saved = 0 if settled is None else len(settled.units)
         self.credit = min(self.credit + saved - _COST_IN_SOLVES, 50 * _COST_IN_SOLVES)
         if self.credit < 0:

@@ -16,13 +16,15 @@ class Solution:
     """`weights` is λ, a row per unit and a column per generator of the technology.
 
     `plane` is the supporting hyperplane (v, −u, w, u0), whose product with every generator is
-    at least 0. It is NaN where there is none.
+    at least 0. It is NaN where there is none. `is_unique` marks the λ that are known to be the
+    only optimal ones.
     """
 
     score: np.ndarray
     status: np.ndarray
     weights: sparse.csr_array
     plane: np.ndarray
+    is_unique: np.ndarray
 
     @classmethod
     def empty(cls, n_units: int, generators: np.ndarray, status: int = UNDEFINED) -> Solution:
@@ -31,6 +33,7 @@ class Solution:
             np.full(n_units, status, np.int8),
             sparse.csr_array((n_units, len(generators))),
             np.full((n_units, generators.shape[1]), np.nan),
+            np.zeros(n_units, bool),
         )
 
     @property
@@ -38,12 +41,12 @@ class Solution:
         return self.status == OPTIMAL
 
     def take(self, rows: np.ndarray) -> Solution:
-        return Solution(self.score[rows], self.status[rows], self.weights[rows], self.plane[rows])
+        return Solution(*(part[rows] for part in vars(self).values()))
 
     def put(self, rows: np.ndarray, other: Solution) -> None:
         """Replace some units' results."""
         self.score[rows], self.status[rows] = other.score, other.status
-        self.plane[rows] = other.plane
+        self.plane[rows], self.is_unique[rows] = other.plane, other.is_unique
         source = np.arange(len(self.score))
         source[rows] = len(source) + np.arange(len(rows))
         self.weights = sparse.vstack([self.weights, other.weights], format="csr")[source]

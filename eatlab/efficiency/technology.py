@@ -9,8 +9,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from eatlab._runtime import blocks
 from eatlab.efficiency.index import NONE_BARRED, Index
-from eatlab.efficiency.windows import blocks
 
 # The least and the most that the weights λ may sum to.
 RETURNS_TO_SCALE = {

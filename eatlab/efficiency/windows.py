@@ -2,25 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from eatlab._runtime import blocks
 from eatlab.data.table import Table
-from eatlab.efficiency.index import NONE_BARRED
 
 KERNELS = ("epanechnikov", "uniform")
-# Pairs of units held at once. This keeps memory linear in the number of units.
-_BLOCK_PAIRS = 500_000
 # A unit exactly one bandwidth away is outside, whichever way its distance was rounded.
 _EDGE = 1e-12
-
-
-def blocks(n_rows: int, n_columns: int, pairs: int = _BLOCK_PAIRS) -> Iterator[np.ndarray]:
-    """Runs of rows, each small enough to compare with every column at once."""
-    size = max(1, pairs // max(n_columns, 1))
-    return (np.arange(start, min(start + size, n_rows)) for start in range(0, n_rows, size))
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,41 +57,3 @@ class Windows:
         # In place, since this is the inner loop of every conditional method.
         np.subtract(1, np.minimum(squares, 1, out=squares), out=squares)
         return np.multiply(squares, is_inside, out=squares)
-
-
-@dataclass(frozen=True, eq=False)
-class Barred:
-    """The reference points that each unit may not use.
-
-    These are its `own` one (−1 for none), and all outside the window around its place.
-    """
-
-    own: np.ndarray | None = None
-    windows: Windows | None = None
-    places: np.ndarray | None = None
-
-    def __bool__(self) -> bool:
-        return self.own is not None or self.windows is not None
-
-    def take(self, rows: np.ndarray) -> Barred:
-        own, places = (None if part is None else part[rows] for part in (self.own, self.places))
-        return Barred(own, self.windows, places)
-
-    def weights(self, rows: np.ndarray, points: np.ndarray) -> np.ndarray:
-        """The weight of each point for each unit, and 0 if it is barred. The arrays broadcast."""
-        own = np.full(rows.shape, -2) if self.own is None else self.own[rows]
-        if self.windows is None or self.places is None:
-            return own != points
-        weights = self.windows.between(self.places[rows], self.windows.environment.values[points])
-        return weights if self.own is None else weights * (own != points)
-
-    def mask(self, rows: np.ndarray, points: np.ndarray) -> np.ndarray:
-        """A row for each of these units, and True for each of these points that it may not use."""
-        return self.weights(rows[:, None], points) == 0
-
-    def for_kernel(self, rows: np.ndarray, points: np.ndarray) -> np.ndarray:
-        """`mask`, or no rows at all if nothing is barred."""
-        return self.mask(rows, points) if self else NONE_BARRED
-
-
-NOTHING_BARRED = Barred()

@@ -10,7 +10,7 @@ import numpy as np
 
 from eatlab._runtime import kernel
 from eatlab.efficiency import facets
-from eatlab.efficiency.windows import Barred
+from eatlab.efficiency.barred import Barred
 from eatlab.mining.programs import Programs, Radius, Strength, Surplus
 
 ZERO = 1e-9

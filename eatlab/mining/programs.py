@@ -13,11 +13,11 @@ import numpy as np
 import pandas as pd
 
 from eatlab.efficiency import engine
+from eatlab.efficiency.barred import NOTHING_BARRED, Barred
 from eatlab.efficiency.measures.base import Measure, Mix, Program, Terms, Unit
 from eatlab.efficiency.solution import Solution
 from eatlab.efficiency.technology import Technology
 from eatlab.efficiency.units import Units
-from eatlab.efficiency.windows import NOTHING_BARRED, Barred
 
 
 class _Mining(Measure):

@@ -14,10 +14,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR
 
+from eatlab._runtime import blocks
 from eatlab.data import sample, settings, table
 from eatlab.data.model import require_fitted
 from eatlab.data.text import counted, listed, names_of, number
-from eatlab.efficiency.windows import blocks
 from eatlab.panel.intervals import Boxes
 
 # scikit-learn's name for each kernel, and the settings to try.

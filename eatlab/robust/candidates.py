@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from eatlab._runtime import kernel
+from eatlab._runtime import blocks, kernel
 from eatlab.efficiency import enumeration
-from eatlab.efficiency.windows import NOTHING_BARRED, Barred, blocks
+from eatlab.efficiency.barred import NOTHING_BARRED, Barred
 
 
 @dataclass(frozen=True, eq=False)

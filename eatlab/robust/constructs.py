@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from eatlab._runtime import blocks
 from eatlab.data import sample, settings, table
 from eatlab.data.explained import Fact
 from eatlab.data.table import Table
 from eatlab.data.text import listed, quoted
 from eatlab.efficiency import bandwidths
 from eatlab.efficiency.conditional import check_pairs
-from eatlab.efficiency.windows import KERNELS, Windows, blocks
+from eatlab.efficiency.windows import KERNELS, Windows
 
 _ENOUGH_INERTIA = 0.9
 

@@ -11,16 +11,17 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
+from eatlab._runtime import blocks
 from eatlab.data.sample import Sample
 from eatlab.data.text import quoted
 from eatlab.efficiency import engine, facets
+from eatlab.efficiency.barred import NOTHING_BARRED, Barred
 from eatlab.efficiency.enumeration import AlongRay
 from eatlab.efficiency.index import Index
 from eatlab.efficiency.measures import ray_measure
 from eatlab.efficiency.observed import FDH, Observed
 from eatlab.efficiency.options import units_of
 from eatlab.efficiency.units import Units
-from eatlab.efficiency.windows import NOTHING_BARRED, Barred, blocks
 from eatlab.robust.candidates import Candidates
 from eatlab.robust.partial import Partial
 

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from eatlab.data import settings
-from eatlab.efficiency.windows import NOTHING_BARRED, Barred, Windows
+from eatlab.efficiency.barred import NOTHING_BARRED, Barred
+from eatlab.efficiency.windows import Windows
 from eatlab.robust.gauge import INEFFICIENT_FROM, Gauge
 
 MIN_UNITS = 10

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from eatlab._runtime import blocks
 from eatlab.data.table import Table
 from eatlab.efficiency import bandwidths
-from eatlab.efficiency.windows import Windows, blocks
+from eatlab.efficiency.windows import Windows
 
 _SINGULAR = 1e-10
 
