@@ -66,8 +66,9 @@ def convex(X, Y, x, y, measure, rts, q=None, p=None, spread=None):
         value, status, _ = solve(own, np.r_[0 * x, -y], 1.0 * (x > 0), [(0, 1)] * m)
         return value / (x > 0).sum(), status
     if measure.startswith("additive"):
-        weights = {"additive": zero + 1, "additive_mip": per(np.r_[x, y])}
-        value, status, _ = additive(weights.get(measure, per(spread) / (m + s)), [])
+        sizes = {"additive": zero + 1, "additive_mip": np.r_[x, y]}
+        weights = per(sizes[measure] if measure in sizes else spread * (m + s))
+        value, status, _ = additive(weights, [])
         return -value, status
     if measure == "sbm":
         rho, wx, wy = 1.0, per(x) / (x > 0).sum(), per(y) / (y > 0).sum()

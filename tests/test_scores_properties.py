@@ -207,27 +207,68 @@ def test_a_fitted_unit_is_solved_on_hard_numbers(measure, rts):
         assert scores.shortfall().min() > -1e-6
 
 
-def test_a_narrow_range_does_not_magnify_rounding_into_a_negative_score():
-    values = 1e6 + np.random.default_rng(3).random((260, 6))
-    scores = el.DEA().fit(values[:, :3], values[:, 3:]).efficiency(measure="additive_ram")
-    assert scores.score.between(0, 1).all()
+@pytest.mark.parametrize("offset", [1e4, 1e6, 1e9])
+@pytest.mark.parametrize(
+    ("measure", "moved", "options"),
+    [
+        ("additive_ram", [0, 1, 2, 3, 4], {}),
+        ("directional", [0, 2, 4], {"direction": "ones"}),
+        ("radial_output", [0, 1], {}),
+        ("russell_input", [3], {}),
+        ("radial_input", [0, 4], {"fixed": ["x1"]}),
+    ],
+)
+def test_the_zero_of_a_column_that_is_not_scaled_changes_nothing(measure, moved, options, offset):
+    values = (1 + np.random.default_rng(3).random((200, 5)) + offset) - offset
+    shifted = values + offset * np.isin(range(5), moved)
+    before, after = (
+        el.DEA().fit(v[:, :3], v[:, 3:]).efficiency(measure=measure, **options)
+        for v in (values, shifted)
+    )
+    assert_allclose(after.score, before.score, atol=1e-8 + 1e-12 * offset)
+    weights = after.multipliers.to_numpy() * [1, 1, 1, -1, -1, 1]
+    room = weights @ np.column_stack([shifted, np.ones(200)]).T
+    assert_allclose(room.min(axis=1) / offset / np.abs(weights[:, :5]).max(), 0, atol=1e-12)
 
 
+@pytest.mark.parametrize("m", [2, 7])
 @pytest.mark.parametrize("is_tied", [False, True])
-def test_nested_boxes_find_what_trying_every_point_finds(is_tied):
-    rng = np.random.default_rng(0)
-    X = rng.integers(0, 9, (700, 2)) + 1.0 if is_tied else rng.uniform(1, 9, (700, 2))
-    Y = np.sqrt(X.prod(axis=1, keepdims=True)) * rng.uniform(0.9, 1, (700, 2))
-    Y = Y.round() if is_tied else Y
+def test_nested_boxes_and_the_sieve_find_what_trying_every_point_finds(is_tied, m):
+    rng, n = np.random.default_rng(0), 1100
+    X = rng.integers(1, 5, (n, m)) * 1.0 if is_tied else rng.uniform(1, 9, (n, m))
+    Y = 9 * X.prod(axis=1, keepdims=True) ** (1 / m) * rng.uniform(0.5, 1, (n, 2))
+    Y, prices = Y.round() if is_tied else Y, rng.uniform(1, 3, (n, m))
     fits, reaches = (X[:, None] >= X).all(axis=2), (Y[:, None] <= Y).all(axis=2)
     factors, shares = Y / Y[:, None], X / X[:, None]
+    by_outputs, by_inputs = factors.min(axis=2), shares.max(axis=2)
     expected = {
-        "radial_output": np.where(fits, factors.min(axis=2), 0).max(axis=1),
-        "radial_input": np.where(reaches, shares.max(axis=2), 9).min(axis=1),
+        "radial_output": np.where(fits, by_outputs, 0).max(axis=1),
+        "radial_input": np.where(reaches, by_inputs, 9).min(axis=1),
+        "hyperbolic": np.maximum(by_inputs, 1 / by_outputs).min(axis=1),
         "sbm": np.where(fits & reaches, shares.mean(axis=2) / factors.mean(axis=2), 9).min(axis=1),
     }
+    model = el.FDH().fit(X, Y)
     for measure, scores in expected.items():
-        assert_allclose(el.FDH().fit(X, Y).efficiency(measure=measure).score, scores, rtol=1e-12)
+        assert_allclose(model.efficiency(measure=measure).score, scores, rtol=1e-12)
+    for paid in (prices, prices[:1]):
+        costs = np.broadcast_to(paid, X.shape) @ X.T
+        least = np.where(reaches, costs, np.inf).min(axis=1) / costs.diagonal()
+        assert_allclose(model.efficiency(measure="cost", input_prices=paid).score, least, 1e-12)
+    others = np.where(reaches & ~np.eye(n, dtype=bool), by_inputs, np.inf).min(axis=1)
+    alone = model.efficiency(measure="radial_input", super_efficiency=True).score
+    assert_allclose(alone.fillna(np.inf), others, rtol=1e-12)
+
+
+@pytest.mark.parametrize("measure", ["radial_output", "radial_input", "additive", "sbm"])
+def test_one_proof_of_infeasibility_settles_only_infeasible_units(measure):
+    rng = np.random.default_rng(0)
+    X, Y = rng.uniform(1, 9, (300, 4)), rng.uniform(1, 9, (300, 3))
+    scores = el.DEA().fit(X[:12], Y[:12]).efficiency(X, Y, measure)
+    assert set(scores.status) == {"optimal", "infeasible"}
+    for row in range(0, 300, 5):
+        score, status = oracle.convex(X[:12], Y[:12], X[row], Y[row], measure, "vrs")
+        assert scores.status[row] == status
+        assert_allclose(scores.score[row], score, rtol=1e-6, atol=1e-8)
 
 
 def test_pricing_by_boxes_misses_no_point():
@@ -239,3 +280,36 @@ def test_pricing_by_boxes_misses_no_point():
     # So few units are priced against every point at once.
     assert_allclose(together[:40], model.efficiency(some[:40], np.ones(40)).score, rtol=1e-9)
     assert_allclose(together, some.prod(axis=1) ** 0.3, rtol=2e-3)
+
+
+@pytest.mark.filterwarnings("ignore:The positive values")
+@pytest.mark.parametrize("rts", ["vrs", "crs"])
+@pytest.mark.parametrize("tiny", [1e-6, 1e-8, 1e-10, None])
+def test_weights_prove_the_score_where_a_unit_has_tiny_and_large_values(tiny, rts):
+    """People write 1e-8 for zero. Any weights bound θ from below, and any mix from above."""
+    rng = np.random.default_rng(0)
+    values, is_zero = rng.uniform(1, 9, (150, 6)), rng.random((150, 6)) < [0, 0.2, 0.2] * 2
+    values = np.where(is_zero, tiny, values) if tiny else rng.lognormal(0, 3, (150, 6))
+    X, Y = values[:, :3], values[:, 3:]
+    scores = el.DEA(rts).fit(X, Y).efficiency(measure="radial_input")
+    v, u = (scores.multipliers.filter(like=side).to_numpy() for side in "xy")
+    if rts == "crs":
+        u, u0 = u / ((u @ Y.T) / (v @ X.T)).max(axis=1, keepdims=True), 0
+    else:
+        u0 = (u @ Y.T - v @ X.T).max(axis=1)
+    assert_allclose(((u * Y).sum(axis=1) - u0) / (v * X).sum(axis=1), scores.score, rtol=1e-6)
+    x, y = np.hsplit(scores.targets.to_numpy(), 2)
+    assert ((x / X).max(axis=1) <= scores.score * (1 + 1e-5)).all()
+    assert (y >= Y * (1 - 1e-5)).all()
+
+
+@pytest.mark.filterwarnings("ignore:The positive values")
+@pytest.mark.parametrize("measure", ["radial_input", "radial_output", "directional"])
+def test_a_negligible_value_scores_as_zero_does(measure):
+    rng = np.random.default_rng(0)
+    values, is_zero = rng.uniform(1, 9, (80, 6)), rng.random((80, 6)) < [0, 0.2, 0.2] * 2
+    zero, negligible = (
+        el.DEA().fit(*np.hsplit(np.where(is_zero, tiny, values), 2)).efficiency(measure=measure)
+        for tiny in (0, 1e-200)
+    )
+    assert_allclose(negligible.score, zero.score, atol=1e-8)

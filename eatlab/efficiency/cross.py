@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cvxpy as cp
 import numpy as np
 import pandas as pd
 
-from eatlab._runtime import progress
+from eatlab._runtime import blocks, progress
 from eatlab.data import settings
 from eatlab.efficiency import engine, options
 from eatlab.efficiency.estimator import Frontier
@@ -18,25 +18,23 @@ from eatlab.efficiency.units import Units, reciprocal
 
 MAX_MATRIX_UNITS = 10_000
 MAX_UNITS = 100_000
-_BLOCK_CELLS = 500_000
 
 
 @dataclass(eq=False)
 class _SecondaryGoal(Measure):
     """The dual of: min sign·u·ȳ with v·x̄ = 1, u·y = θ v·x and u·Y ≤ v·X.
 
-    x̄ and ȳ are the means of the other units. Its multipliers are the rater's weights.
+    θ, and the means x̄ and ȳ of the other units, are a unit's `extras`. The multipliers are the
+    rater's weights.
     """
 
-    theta: np.ndarray
-    others: np.ndarray
     sign: int
 
     name = "cross_efficiency"
 
     def terms(self, units: Units) -> Terms:
-        x_others, y_others, _ = units.split(self.others)
-        own = {"x": self.theta[:, None] * units.x, "y": units.y}
+        x_others, y_others, _ = units.split(units.extras["others"])
+        own = {"x": units.extras["theta"][:, None] * units.x, "y": units.y}
         return own | {"x_others": x_others, "y_others": self.sign * y_others}
 
     def program(self, unit: Unit, mix: Mix) -> Program:
@@ -54,10 +52,10 @@ class CrossRatings:
 
     def summary(self) -> pd.DataFrame:
         n = self._size(MAX_UNITS, "Take a sample.")
-        total, count, block = np.zeros(n), np.zeros(n), max(1, _BLOCK_CELLS // n)
+        total, count = np.zeros((2, n))
         with progress(n, "Rating", "units") as advance:
-            for start in range(0, n, block):
-                ratings = self._ratings(np.arange(start, min(start + block, n)))
+            for raters in blocks(n, n):
+                ratings = self._ratings(raters)
                 total += np.nansum(ratings, axis=0)
                 count += len(ratings) - np.isnan(ratings).sum(axis=0)
                 advance(len(ratings))
@@ -89,9 +87,10 @@ class CrossRatings:
         others = (units.data.sum(axis=0) - units.data[raters]) / max(len(units) - 1, 1)
         # θ a hair too high would leave the rater no weights at all.
         theta = self._theta[raters] * (1 - 1e-13)
-        goal = _SecondaryGoal(theta, others, 1 if self.is_aggressive else -1)
+        rating = replace(units.take(raters), extras={"theta": theta, "others": others})
+        goal = _SecondaryGoal(1 if self.is_aggressive else -1)
         technology, weights = self.model.technology(), np.full(units.data.shape, np.nan)
-        weights[raters] = engine.solve(goal, technology, units.take(raters)).plane[:, :-1]
+        weights[raters] = engine.solve(goal, technology, rating).plane[:, :-1]
         weights *= technology.signs
         largest = (weights * units.scale).max(axis=1, keepdims=True)
         weights[weights * units.scale < 1e-12 * largest] = 0

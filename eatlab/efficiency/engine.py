@@ -30,9 +30,7 @@ def solve(
     solution = Solution.empty(len(units), technology.generators)
     everyone = np.arange(len(technology.points))
     if hints is None and technology.convex and np.array_equal(units.data, technology.points):
-        # A point at least as good as the unit makes its program feasible from the start.
-        entries = (np.ones(len(units)), (everyone, technology.dominators))
-        hints = sparse.csr_array(entries, solution.weights.shape)
+        hints = one_peer_each(technology, everyone)
 
     def solve_rows(rows: np.ndarray, points: np.ndarray, bars: Barred) -> None:
         if len(rows):
@@ -57,6 +55,12 @@ def solve(
         is_alone = [barred.mask(np.array([row]), everyone).all() for row in idle]
         solution.fail(idle[np.array(is_alone, bool)], INFEASIBLE)
     return solution
+
+
+def one_peer_each(technology: Technology, own: np.ndarray) -> sparse.csr_array:
+    """Hints for units that are these points. One at least as good makes a program feasible."""
+    entries = np.ones(len(own)), (np.arange(len(own)), technology.dominators[own])
+    return sparse.csr_array(entries, (len(own), len(technology.generators)))
 
 
 def largest_output(technology: Technology, inputs: np.ndarray) -> np.ndarray:

@@ -79,10 +79,7 @@ class Evaluation:
     @cached_property
     def first(self) -> Solution:
         solution = engine.solve(self.measure, self.technology, self.units, self.barred)
-        # An efficient unit scores exactly 1 or 0, and not a rounding error beside it.
-        efficient, scale = self.measure.efficient, self.measure.score_scale(self.units)
-        if self.measure.is_builtin or efficient:
-            solution.score[np.abs(solution.score - efficient) <= _ROUNDING * scale] = efficient
+        solution.score = self.measure.snapped(self.units, solution.score)
         return solution
 
     @property

@@ -10,17 +10,20 @@ from scipy.spatial import cKDTree
 
 from eatlab._runtime import progress
 from eatlab.efficiency.barred import Barred
+from eatlab.efficiency.centring import centred
 from eatlab.efficiency.compiler import Programs
-from eatlab.efficiency.restricted import REMEDIES, TOLERANCE, Finished, Restricted, UnitData
-from eatlab.efficiency.reuse import WINDOW, BasisReuse
+from eatlab.efficiency.restricted import REMEDIES, TOLERANCE, Restricted
+from eatlab.efficiency.reuse import WINDOW, BasisReuse, also_infeasible
 from eatlab.efficiency.scaling import Scaled, scaled_groups
 from eatlab.efficiency.solution import INFEASIBLE, OPTIMAL, UNBOUNDED, UNDEFINED, Solution
 from eatlab.efficiency.technology import Technology, column_scale
+from eatlab.efficiency.unit_data import Finished, UnitData
 from eatlab.efficiency.units import Units
 
 _PENDING = -1
 _UNITS_PER_LANE = 8
 _MAX_LANES = 16
+_MAX_ENTRY = 1e3
 
 
 def solve(
@@ -35,6 +38,7 @@ def solve(
 
     `hints` are weights from an earlier solve, whose peers each unit probably needs again.
     """
+    programs, technology, units, offsets = centred(programs, technology, units)
     solution = Solution.empty(len(units), technology.generators)
     candidates = technology.generators_of(points)
     generators = technology.generators[candidates]
@@ -42,15 +46,17 @@ def solve(
     parts = [(np.empty(0, int), np.empty(0, int), np.empty(0))]
     with progress(len(units), "Scoring", "units") as advance:
         for group in scaled_groups(programs, technology, units):
-            batch = _Batch(
-                group, generators, barred.take(group.units), technology.owners[candidates]
-            )
+            batch = _Batch(group, technology, candidates, barred.take(group.units))
             order = _neighbours_in_sequence(batch.data, units.take(group.units))
             batch.solve(order, None if hints is None else hints[group.units], advance)
             parts.append(batch.write(solution))
     rows, columns, weights = map(np.concatenate, zip(*parts, strict=True))
+    if technology.rts == "vrs":
+        # So that a single peer has the weight 1, and not a rounding error beside it.
+        weights /= np.bincount(rows, weights * generators[columns, -1])[rows]
     shape = solution.weights.shape
     solution.weights = sparse.csr_array((weights, (rows, candidates[columns])), shape)
+    solution.plane[:, -1] -= solution.plane[:, :-1] @ offsets
     return solution
 
 
@@ -75,12 +81,17 @@ class _Batch:
     """The units that share one scaling, and their results in scaled numbers."""
 
     def __init__(
-        self, group: Scaled, generators: np.ndarray, barred: Barred, owners: np.ndarray
+        self, group: Scaled, technology: Technology, candidates: np.ndarray, barred: Barred
     ) -> None:
+        generators, owners = technology.generators[candidates], technology.owners[candidates]
+        is_limiting = np.append(technology.signs > 0, True)
         self.group, n, n_mix = group, len(group.units), group.programs.n_mix
         self.mix = group.programs.matrix[:-1, :n_mix] / group.columns[:n_mix]
         columns = self.mix @ generators.T
-        self.norms = column_scale(columns)
+        # A point's inputs limit its weight, and its outputs do not. Sized by those, a point that
+        # makes far more than the unit would shrink until its gain was lost in the tolerance.
+        limiting = np.abs(self.mix[:, is_limiting] @ generators[:, is_limiting].T).max(axis=0)
+        self.norms = np.maximum(limiting, column_scale(columns) / _MAX_ENTRY)
         self.data = UnitData(group.programs, columns / self.norms, barred, owners)
         self.status = np.full(n, _PENDING, np.int8)
         self.own = np.full((n, self.data.n_own), np.nan)
@@ -100,24 +111,26 @@ class _Batch:
             self._next_units(program, lanes, stretches, hints)
             if program.units.max() < 0:
                 return
-            lanes, finished = program.run()
-            is_trouble = finished.status in (UNDEFINED, UNBOUNDED)
-            # A unit with a known feasible peer can be called infeasible only by rounding.
-            if is_trouble or (finished.status == INFEASIBLE and hints is not None):
-                for unit in finished.units:
-                    self._record(self._alone(unit, is_feasible=hints is not None))
-            else:
-                self._record(finished)
-            if is_trouble:
+            results = program.run()
+            lanes = np.concatenate([lanes[:0], *(finished.lanes for finished in results)])
+            for finished in results:
+                # A unit with a known feasible peer can be called infeasible only by rounding.
+                if finished.status == OPTIMAL or (finished.status == INFEASIBLE and hints is None):
+                    advance(self._record(finished))
+                else:
+                    for unit in finished.units:
+                        advance(self._record(self._alone(unit, is_feasible=hints is not None)))
+                if finished.status == INFEASIBLE and hints is None:
+                    pending = np.flatnonzero(self.status == _PENDING)
+                    advance(self._record(also_infeasible(self.data, finished, pending)))
+                elif finished.status == OPTIMAL and reuse.is_due():
+                    k = program.clock % len(finished.lanes)
+                    upcoming = np.array(stretches[finished.lanes[k]][-WINDOW:], int)
+                    pending = upcoming[self.status[upcoming] == _PENDING]
+                    if settled := reuse.settle(finished, k, pending):
+                        advance(self._record(settled))
+            if program.has_failed and len(lanes) == np.count_nonzero(program.units >= 0):
                 program, lanes = Restricted(self.data, n_lanes), np.arange(n_lanes)
-            advance(len(finished.units))
-            if finished.status == OPTIMAL and len(lanes) and reuse.is_due():
-                k = program.clock % len(lanes)
-                upcoming = np.array(stretches[lanes[k]][-WINDOW:], int)
-                pending = upcoming[self.status[upcoming] == _PENDING]
-                if settled := reuse.settle(finished, k, pending):
-                    self._record(settled)
-                    advance(len(settled.units))
 
     def _next_units(
         self,
@@ -147,8 +160,9 @@ class _Batch:
         lane, program = np.zeros(1, int), Restricted(self.data, 1)
         program.load(lane, lane + unit)
         # Most units were only in the same run as the one in trouble, and need nothing special.
-        while not len((finished := program.run()[1]).units):
+        while not (results := program.run()):
             continue
+        (finished,) = results
         if finished.status == OPTIMAL or (finished.status == INFEASIBLE and not is_feasible):
             return finished
         allowed = np.flatnonzero(~self.data.is_barred(lane + unit))
@@ -157,18 +171,21 @@ class _Batch:
             program = Restricted(self.data, 1, remedy)
             program.load(lane, lane + unit)
             program.add(allowed * 0, allowed)
-            finished = program.run()[1]
+            (finished,) = program.run()
             if finished.status == OPTIMAL:
                 return finished
             verdicts.append(finished.status)
         return finished._replace(status=next((v for v in verdicts if v != UNDEFINED), UNDEFINED))
 
-    def _record(self, finished: Finished) -> None:
+    def _record(self, finished: Finished) -> int:
+        """Returns how many of the units are new. A proof can settle one that is still in a lane."""
+        n_new = int((self.status[finished.units] == _PENDING).sum())
         self.status[finished.units] = finished.status
         if finished.status == OPTIMAL:
             self.own[finished.units], self.duals[finished.units] = finished.own, finished.duals
             self.is_unique[finished.units] = finished.is_unique
             self.peers.append(finished.peers)
+        return n_new
 
     def write(self, solution: Solution) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Undo the scaling. Returns the unit, the candidate and the weight of each peer."""

@@ -4,6 +4,9 @@ It holds the measure's own variables and a working set of reference points. Afte
 duals price all other points, and the best ones join. When none gains, the result is that of the
 full program. Starting HiGHS costs more than the few pivots that a unit needs, so the program
 holds several independent copies, or lanes, and one run advances a unit in each.
+
+A working set may not reach its unit. The lane then searches: it drops its costs, lets its rows be
+broken, and minimises the breach. If no point can close that, the unit is infeasible.
 """
 
 from __future__ import annotations
@@ -14,14 +17,14 @@ from typing import Any, NamedTuple
 import highspy
 import numpy as np
 
-from eatlab.efficiency.barred import Barred
-from eatlab.efficiency.compiler import Programs
-from eatlab.efficiency.pricing import TiltedBoxes
 from eatlab.efficiency.solution import INFEASIBLE, OPTIMAL, UNBOUNDED, UNDEFINED
+from eatlab.efficiency.unit_data import Finished, UnitData
 
 TOLERANCE = 1e-9
 # A reduced cost within this of zero may hide a second optimum.
 _TIED = 1e-6
+# A smaller breach may be rounding.
+CLEAR_BREACH = 1e-6
 
 # `threads` stays unset: HiGHS refuses to run if an earlier solve in the process used another
 # number. `time_limit` counts all of an object's runs together, so iterations are limited instead.
@@ -40,15 +43,12 @@ _OPTIONS = {
 # Dearer pivots but fewer, which pays in larger programs.
 _MANY_ROWS = 10
 _STEEPEST_EDGE = {"simplex_dual_edge_weight_strategy": 2}
-# What to try in turn when a unit gets no clear answer: HiGHS's own scaling, then its own
-# tolerances and presolve, then the other simplex method.
 _SCALED = {"simplex_scale_strategy": 2, "simplex_dual_edge_weight_strategy": -1}
 _LOOSE = _SCALED | {
     "presolve": "on",
     "primal_feasibility_tolerance": 1e-7,
     "dual_feasibility_tolerance": 1e-7,
 }
-REMEDIES: list[dict[str, Any]] = [_SCALED, _LOOSE, _LOOSE | {"simplex_strategy": 4}]
 _STATUS = {
     highspy.HighsModelStatus.kOptimal: OPTIMAL,
     highspy.HighsModelStatus.kInfeasible: INFEASIBLE,
@@ -56,89 +56,71 @@ _STATUS = {
 }
 
 
-class UnitData:
-    """The parts of the program that differ between units, a row per unit.
+class Remedy(NamedTuple):
+    """Options for HiGHS, and a factor on the candidates' columns."""
 
-    `columns` has a column per candidate point, which costs nothing. `owners` gives the reference
-    point that each stands for, or −1.
-    """
-
-    def __init__(
-        self, programs: Programs, columns: np.ndarray, barred: Barred, owners: np.ndarray
-    ) -> None:
-        self.programs, self.columns, self.barred, self.owners = programs, columns, barred, owners
-        self.n_rows, self.n_own = len(columns), len(programs.lower)
-        # Boxes pay only with many candidates in few dimensions, and many units to serve.
-        is_worthwhile = columns.shape[1] > 100 * 2**self.n_rows and len(programs.values) > 500
-        self.boxes = TiltedBoxes(columns.T) if is_worthwhile else None
-        self.own = programs.matrix[:-1, programs.n_mix : -1]
-
-        rows, variables = programs.cells
-        is_cost, is_rhs = rows == self.n_rows, variables == programs.matrix.shape[1] - 1
-        variables, n = variables - programs.n_mix, len(programs.values)
-        is_entry = ~is_cost & ~is_rhs
-        self.entry_rows, self.entry_columns = rows[is_entry], variables[is_entry]
-        self.entry_values = programs.values[:, is_entry]
-        self.costs_move = bool((is_cost & ~is_rhs).any())
-
-        def with_moving(fixed: np.ndarray, places: np.ndarray, moves: np.ndarray) -> np.ndarray:
-            values = np.tile(fixed, (n, 1))
-            values[:, places[moves]] = programs.values[:, moves]
-            return values
-
-        self.costs = with_moving(programs.matrix[-1, programs.n_mix :], variables, is_cost)
-        self.constant, self.costs = self.costs[:, -1], self.costs[:, :-1]
-        self.upper = with_moving(programs.matrix[:-1, -1], rows, is_rhs & ~is_cost)
-        self.lower = np.where(np.arange(self.n_rows) < programs.n_equalities, self.upper, -np.inf)
-
-    def is_barred(self, units: np.ndarray) -> np.ndarray:
-        """A row for each of these units, and True for each candidate that it may not use."""
-        return self.barred.mask(units, self.owners) & (self.owners >= 0)
+    options: dict[str, Any]
+    stretch: float = 1.0
 
 
-class Finished(NamedTuple):
-    """Units that are done. If they are optimal: their own variables, duals and peers."""
-
-    units: np.ndarray
-    status: int
-    own: Any = None
-    duals: Any = None
-    peers: Any = None  # (unit, candidate, weight) as three arrays
-    is_unique: Any = False
+# What to try in turn when a unit gets no clear answer. Nearly constant columns need the stretch,
+# since HiGHS refuses the tiny pivots that they give.
+REMEDIES = (
+    Remedy(_SCALED),
+    Remedy({}, stretch=1e3),
+    Remedy(_LOOSE),
+    Remedy(_LOOSE | {"simplex_strategy": 4}),
+)
 
 
 class Restricted:
-    """Lane k has the k-th block of rows and of own variables. Working columns follow them all."""
+    """Lane k has the k-th block of rows, of own variables and of breaches. Working columns follow.
 
-    def __init__(self, data: UnitData, n_lanes: int, remedy: dict[str, Any] | None = None) -> None:
-        self.data, self.n_lanes = data, n_lanes
-        self.n_own = n_lanes * data.n_own
+    `units` holds each lane's unit, or −1. A program with a `remedy` is given all its columns, and
+    takes HiGHS's word for what is infeasible.
+    """
+
+    def __init__(self, data: UnitData, n_lanes: int, remedy: Remedy | None = None) -> None:
+        self.data, self.n_lanes, self.can_search = data, n_lanes, remedy is None
+        # One breach loosens all inequalities. An equality needs one each way.
+        is_equality = np.arange(data.n_rows) < data.programs.n_equalities
+        each_way = np.eye(data.n_rows)[is_equality]
+        breaches = np.vstack([each_way, -each_way, is_equality - 1.0])
+        self.rows = _numbered(n_lanes, data.n_rows)
+        self.variables = _numbered(n_lanes, data.n_own)
+        self.breaches = _numbered(n_lanes, len(breaches)) + self.variables.size
+        self.n_fixed = self.variables.size + self.breaches.size
         self.capacity = 6 * data.n_rows + 24
-        self.rows = np.arange(n_lanes * data.n_rows, dtype=np.int32).reshape(n_lanes, -1)
-        self.variables = np.arange(self.n_own, dtype=np.int32).reshape(n_lanes, -1)
-        self.units = np.full(n_lanes, -1)
+        self.units, self.has_failed = np.full(n_lanes, -1), False
+        self.has_costs, self.is_searching, self.is_feasible = np.zeros((3, n_lanes), bool)
         # For each working column: its lane, its candidate, and the run that last used it.
         self.working, self.clock = np.empty((3, 0), int), 0
         self.is_working = np.zeros((n_lanes, data.columns.shape[1]), bool)
         self.is_barred = np.zeros(self.is_working.shape, bool)
-
         # How many candidates cost nothing at each lane's last prices. Boxes do not count them.
         self.n_tied = np.full(n_lanes, data.n_rows)
         self.highs = highspy.Highs()
-        options = _OPTIONS | (_STEEPEST_EDGE if data.n_rows > _MANY_ROWS else {}) | (remedy or {})
+        options, self.stretch = remedy or Remedy({})
+        options = _OPTIONS | (_STEEPEST_EDGE if data.n_rows > _MANY_ROWS else {}) | options
         for name, value in options.items():
             self.highs.setOptionValue(name, value)
         free, empty = np.full(self.rows.size, np.inf), np.empty(0, np.int32)
         self.highs.addRows(len(free), -free, free, 0, empty, empty, np.empty(0))
-        lanes = np.repeat(np.arange(n_lanes), data.n_own)
-        bounds = (np.tile(bound, n_lanes) for bound in (data.programs.lower, data.programs.upper))
-        self._add_columns(lanes, np.tile(data.own.T, (n_lanes, 1)), *bounds)
-        self.has_costs = np.zeros(n_lanes, bool)
+        closed = np.zeros(len(breaches))
+        for block, *bounds in (
+            (data.own.T, data.programs.lower, data.programs.upper),
+            (breaches, closed, closed),
+        ):
+            lanes = np.repeat(np.arange(n_lanes), len(block))
+            bounds = [np.tile(bound, n_lanes) for bound in bounds]
+            self._add_columns(lanes, np.tile(block, (n_lanes, 1)), *bounds)
 
     def _add_columns(self, lanes: np.ndarray, block: np.ndarray, lower: Any, upper: Any) -> None:
         starts = np.arange(0, block.size, self.data.n_rows, dtype=np.int32)
         entries = (block.size, starts, self.rows[lanes].ravel(), block.ravel())
-        self.highs.addCols(len(lanes), np.zeros(len(lanes)), lower, upper, *entries)
+        status = self.highs.addCols(len(lanes), np.zeros(len(lanes)), lower, upper, *entries)
+        # HiGHS leaves out columns with numbers past its range.
+        self.has_failed |= status == highspy.HighsStatus.kError
 
     def add(self, lanes: np.ndarray, candidates: np.ndarray) -> None:
         """Put candidates in the working sets of these lanes, unless they are there."""
@@ -146,21 +128,22 @@ class Restricted:
         lanes, candidates = lanes[is_new], candidates[is_new]
         if len(lanes):
             zeros = np.zeros(len(lanes))
-            self._add_columns(lanes, self.data.columns.T[candidates], zeros, zeros + np.inf)
+            columns = self.stretch * self.data.columns.T[candidates]
+            self._add_columns(lanes, columns, zeros, zeros + np.inf)
             self.is_working[lanes, candidates] = True
             joining = [lanes, candidates, np.full(len(lanes), self.clock)]
             self.working = np.concatenate([self.working, joining], axis=1)
 
     def _drop(self, positions: np.ndarray) -> None:
         if len(positions):
-            self.highs.deleteCols(len(positions), (positions + self.n_own).astype(np.int32))
+            self.highs.deleteCols(len(positions), (positions + self.n_fixed).astype(np.int32))
             self.is_working[self.working[0, positions], self.working[1, positions]] = False
             self.working = np.delete(self.working, positions, axis=1)
 
     def load(self, lanes: np.ndarray, units: np.ndarray) -> None:
         """Give these lanes their next units."""
         data, highs = self.data, self.highs
-        self.units[lanes] = units
+        self.units[lanes], self.is_feasible[lanes] = units, False
         lane, _, last_used = self.working
         if len(lane) > self.capacity * self.n_lanes:
             # Only between units, or a lane could drop and add the same column for ever.
@@ -176,8 +159,10 @@ class Restricted:
             entries = (rows[lanes], columns[lanes], data.entry_values[units])
             for entry in zip(*(part.ravel().tolist() for part in entries), strict=True):
                 highs.changeCoeff(*entry)
+        # After an infeasible unit, its neighbour starts by searching too.
+        lanes = lanes[~self.is_searching[lanes]]
         if data.costs_move or not self.has_costs[lanes].all():
-            self._price(lanes, data.costs[units])
+            self._price(lanes, data.costs[self.units[lanes]])
 
     def rest(self, lanes: np.ndarray) -> None:
         """Free these lanes' rows and costs, so that they hold up no other lane."""
@@ -196,42 +181,69 @@ class Restricted:
         self.highs.changeColsCost(costs.size, self.variables[lanes].ravel(), costs.ravel())
         self.has_costs[lanes] = True
 
-    def run(self) -> tuple[np.ndarray, Finished]:
-        """Solve and price once. Returns the lanes whose units are done, and their results.
+    def _search(self, lanes: np.ndarray, is_on: bool) -> None:
+        """Open these lanes' breaches and price only those, or close them and restore the costs."""
+        breaches = self.breaches[lanes].ravel()
+        zeros, upper = np.zeros(len(breaches)), np.inf if is_on else 0.0
+        self.highs.changeColsBounds(len(breaches), breaches, zeros, zeros + upper)
+        self.highs.changeColsCost(len(breaches), breaches, zeros + is_on)
+        self._price(lanes, self.data.costs[self.units[lanes]] * (not is_on))
+        self.is_searching[lanes] = is_on
+
+    def run(self) -> list[Finished]:
+        """Solve and price once. Returns the units that are done.
 
         HiGHS does not say which lane is unbounded or in trouble, so that status goes to them all.
         """
         self.clock += 1
-        self.highs.run()
-        status = _STATUS.get(self.highs.getModelStatus(), UNDEFINED)
-        lanes = np.flatnonzero(self.units >= 0)
-        if status == INFEASIBLE:
-            # A working set cannot reach its unit. The ray says whose, and which points might.
-            _, has_ray, ray = self.highs.getDualRay()
-            ray = np.reshape(ray, self.rows.shape)[lanes]
-            size = np.abs(ray).max(axis=1) if has_ray else np.zeros(len(lanes))
-            if np.count_nonzero(size) != 1:
-                status = UNDEFINED
-            else:
-                lanes = self._generate(lanes[size > 0], ray[size > 0] / size.max(), 1e-13)
+        lanes, status = np.flatnonzero(self.units >= 0), UNDEFINED
+        if not self.has_failed:
+            self.highs.run()
+            status = _STATUS.get(self.highs.getModelStatus(), UNDEFINED)
+        if status == INFEASIBLE and self.can_search:
+            suspects = lanes[~self.is_feasible[lanes] & ~self.is_searching[lanes]]
+            if len(suspects):
+                self._search(suspects, True)
+                return []
+            status = UNDEFINED
         if status != OPTIMAL:
-            return lanes, Finished(self.units[lanes], status)
-
+            self.has_failed = True
+            return [Finished(self.units[lanes], status, lanes=lanes)]
         solution = self.highs.getSolution()
         duals = np.reshape(solution.row_dual, self.rows.shape)
-        lanes = self._generate(lanes, duals[lanes], TOLERANCE)
         values = np.fromiter(solution.col_value, float)
-        (used,) = values[self.n_own :].nonzero()
-        self.working[2, used] = self.clock
-        is_done = np.zeros(self.n_lanes, bool)
+        self.working[2, values[self.n_fixed :] != 0] = self.clock
+        searching, solving = lanes[self.is_searching[lanes]], lanes[~self.is_searching[lanes]]
+        finished = self._searched(searching, values, duals) if len(searching) else []
+        self.is_feasible[solving] = True
+        if len(done := self._generate(solving, duals[solving], TOLERANCE)):
+            finished.append(self._optimal(done, values, duals[done]))
+        return finished
+
+    def _searched(self, lanes: np.ndarray, values: np.ndarray, duals: np.ndarray) -> list[Finished]:
+        breach = values[self.breaches].sum(axis=1)
+        reached, short = lanes[breach[lanes] <= TOLERANCE], lanes[breach[lanes] > TOLERANCE]
+        self.is_feasible[reached] = True
+        self._search(reached, False)
+        stuck = self._generate(short, duals[short], 1e-13)
+        is_clear = breach[stuck] > CLEAR_BREACH
+        return [
+            Finished(self.units[part], status, duals=duals[part], lanes=part)
+            for part, status in ((stuck[is_clear], INFEASIBLE), (stuck[~is_clear], UNDEFINED))
+            if len(part)
+        ]
+
+    def _optimal(self, lanes: np.ndarray, values: np.ndarray, duals: np.ndarray) -> Finished:
+        is_done, weights = np.zeros(self.n_lanes, bool), self.stretch * values[self.n_fixed :]
         is_done[lanes] = True
+        # Columns that joined after the run have no weight yet.
+        (used,) = weights.nonzero()
         used = used[is_done[self.working[0, used]]]
-        peers = self.units[self.working[0, used]], self.working[1, used], values[self.n_own + used]
-        own = values[self.variables[lanes]]
+        peers = self.units[self.working[0, used]], self.working[1, used], weights[used]
         # If only a basis's variables cost nothing, every other solution is worse.
-        n_tied = self.n_tied[lanes] + (np.abs(duals[lanes]) < _TIED).sum(axis=1) + self.data.n_own
-        is_unique = n_tied <= self.data.n_rows
-        return lanes, Finished(self.units[lanes], OPTIMAL, own, duals[lanes], peers, is_unique)
+        n_tied = self.n_tied[lanes] + (np.abs(duals) < _TIED).sum(axis=1) + self.data.n_own
+        own, is_unique = values[self.variables[lanes]], n_tied <= self.data.n_rows
+        return Finished(self.units[lanes], OPTIMAL, own, duals, peers, is_unique, lanes)
 
     def _generate(self, lanes: np.ndarray, prices: np.ndarray, threshold: float) -> np.ndarray:
         """Add the candidates that gain most at these prices. Returns the lanes with none."""
@@ -268,3 +280,7 @@ class Restricted:
                 best = best[gains[k, best].argpartition(-data.n_rows)[-data.n_rows :]]
             if len(best):
                 yield k, best
+
+
+def _numbered(n_lanes: int, width: int) -> np.ndarray:
+    return np.arange(n_lanes * width, dtype=np.int32).reshape(n_lanes, width)

@@ -1,15 +1,33 @@
-"""Settle many units with one optimal basis, where they share a facet of the frontier."""
+"""Settle many units with one solve: those on the same facet, and those beyond the same plane."""
 
 from __future__ import annotations
 
 import numpy as np
 
-from eatlab.efficiency.restricted import TOLERANCE, Finished, UnitData
-from eatlab.efficiency.solution import OPTIMAL
+from eatlab.efficiency.restricted import CLEAR_BREACH, TOLERANCE
+from eatlab.efficiency.solution import INFEASIBLE, OPTIMAL
+from eatlab.efficiency.unit_data import Finished, UnitData
 
 WINDOW = 512
 _MAX_INVERSE = 1e6
 _COST_IN_SOLVES = 3
+
+
+def also_infeasible(data: UnitData, finished: Finished, pending: np.ndarray) -> Finished:
+    """The pending units that the duals of these infeasible ones prove infeasible too."""
+    proven, programs = [pending[:0]], data.programs
+    places = np.eye(data.n_own)[data.entry_columns]
+    changes = data.own[data.entry_rows, data.entry_columns]
+    # A proof holds only against the candidates that were priced.
+    for duals in () if data.barred else finished.duals:
+        moves = (data.entry_values[pending] - changes) * duals[data.entry_rows]
+        gains = duals @ data.own + moves @ places
+        best = np.where(gains > 0, programs.upper, programs.lower)
+        most = (gains * np.where(np.abs(gains) > 1e-13, best, 0)).sum(axis=1)
+        is_proven = data.upper[pending] @ duals - most > CLEAR_BREACH
+        proven.append(pending[is_proven])
+        pending = pending[~is_proven]
+    return Finished(np.concatenate(proven), INFEASIBLE)
 
 
 class BasisReuse:

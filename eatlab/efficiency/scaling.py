@@ -14,6 +14,8 @@ from eatlab.efficiency.units import Units
 # Units share one scaling if their numbers lie within this many powers of ten. A single scaling
 # would leave a village bank's data, beside the largest bank's, inside the solver's tolerance.
 _DECADES = 3
+_LEAST_INPUT, _LEAST_OUTPUT = 1e-7, 1e-4
+_MAX_COST = 1e4
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +45,10 @@ def scaled_groups(programs: Programs, technology: Technology, units: Units) -> I
     for members in np.split(readable[order], np.flatnonzero(np.diff(group[order])) + 1):
         typical = np.abs(programs.matrix)
         typical[programs.cells] = magnitudes[members].max(axis=0)
-        rows, columns = _equilibrate(typical, np.append(sizes[members].max(axis=0), 1))
+        size = sizes[members].max(axis=0)
+        rows, columns = _equilibrate(typical, np.append(size, 1))
+        # Beside much larger points a slack can be huge, so its price must be known more finely.
+        rows[-1] *= np.clip((units.scale / size).max() / 100, 1, _MAX_COST)
         factors, own = np.outer(rows, columns), columns[programs.n_mix : -1]
         scaled = replace(
             programs,
@@ -60,6 +65,10 @@ def _sizes(technology: Technology, units: Units) -> np.ndarray:
     points = technology.points
     smallest = np.minimum(np.where(points > 0, points, np.inf).min(axis=0), units.scale)
     sizes = np.where(units.data > 0, units.data, smallest)
+    # Resolving a value that is tiny beside the unit's others would blur all of those.
+    largest = (sizes / units.scale).max(axis=1, keepdims=True)
+    least = np.where(technology.signs > 0, _LEAST_INPUT, _LEAST_OUTPUT)
+    sizes = np.maximum(sizes, least * np.minimum(largest, 1) * units.scale)
     is_signed = (points < 0).any(axis=0) | (units.data < 0).any(axis=0)
     return np.where(is_signed, np.maximum(np.abs(units.data), units.scale), sizes)
 

@@ -14,12 +14,12 @@ from typing import Any
 
 import numpy as np
 
-from eatlab._runtime import progress
+from eatlab._runtime import blocks, progress
 from eatlab.data.sample import Sample
 from eatlab.efficiency import admissible, options
 from eatlab.efficiency.enumeration import AlongRay
 from eatlab.efficiency.measures.base import Measure
-from eatlab.efficiency.solution import INFEASIBLE, OPTIMAL, UNBOUNDED, UNDEFINED, Solution
+from eatlab.efficiency.solution import INFEASIBLE, UNBOUNDED, UNDEFINED, Solution
 from eatlab.efficiency.units import Units
 
 # A sum of trees that should equal an observed output can miss it by rounding.
@@ -61,10 +61,9 @@ class SurfaceEvaluation:
         assert isinstance(ray, AlongRay)
         length, corner = np.empty(len(self.units)), np.empty(self.units.data.shape)
         with progress(len(length), "Scoring", "units") as advance:
-            for start in range(0, len(length), _BLOCK):
-                rows = slice(start, start + _BLOCK)
+            for rows in blocks(len(length), 1, _BLOCK):
                 length[rows], corner[rows] = self._longest(ray.origin[rows], ray.step[rows])
-                advance(len(length[rows]))
+                advance(len(rows))
         return np.where(np.isfinite(length), ray.sign * length, length), corner
 
     @cached_property
@@ -72,11 +71,8 @@ class SurfaceEvaluation:
         score, solution = self._walk[0], Solution.empty(len(self.units), np.empty((0, 0)))
         solution.status[:] = np.select([score == -np.inf, score == np.inf], [INFEASIBLE, UNBOUNDED])
         solution.status[~self.measure.is_defined(self.units)] = UNDEFINED
-        is_efficient = np.abs(score - self.measure.efficient) <= _ROUNDING * (
-            self.measure.score_scale(self.units)
-        )
-        score = np.where(is_efficient, self.measure.efficient, score)
-        solution.score = np.where(solution.status == OPTIMAL, score, np.nan)
+        score = np.where(solution.is_optimal, score, np.nan)
+        solution.score = self.measure.snapped(self.units, score)
         return solution
 
     @cached_property

@@ -101,17 +101,13 @@ class Technology:
         if self.has_bads or n < _WORTH_PRUNING:
             return np.arange(n)
         # Of the points that are at least as good, none beats the one with the best sum.
-        gain, none = (
-            np.tile(-1 / column_scale(signed), (_BLOCK, 1)),
-            np.zeros((_BLOCK, len(self.signs))),
-        )
-        runs = (signed[start : start + _BLOCK] for start in range(0, n, _BLOCK))
-        return np.concatenate(
-            [
-                self._index.best(0.0, NONE_BARRED, none[: len(run)], run, gain, none)[:, 1]
-                for run in runs
-            ]
-        ).astype(int)
+        gain = np.broadcast_to(-1 / column_scale(signed), signed.shape)
+        best = np.empty(n, int)
+        for rows in blocks(n, 1, _BLOCK):
+            none = np.zeros((len(rows), len(self.signs)))
+            found = self._index.best(0.0, NONE_BARRED, none, signed[rows], gain[rows], none)
+            best[rows] = found[:, 1]
+        return best
 
     @cached_property
     def _index(self) -> Index:
@@ -121,13 +117,9 @@ class Technology:
         """FDH's prediction of a single output: the most among points that use no more input."""
         origin, step = np.zeros((2, len(inputs), self.n_inputs + 1))
         origin[:, :-1], step[:, -1] = inputs, 1
-        levels = np.concatenate(
-            [
-                self._index.farthest(NONE_BARRED, origin[k], step[k])[:, 0]
-                for k in blocks(len(inputs), 1, _BLOCK)
-            ]
-            or [[]]
-        )
+        levels = np.empty(len(inputs))
+        for rows in blocks(len(inputs), 1, _BLOCK):
+            levels[rows] = self._index.farthest(NONE_BARRED, origin[rows], step[rows])[:, 0]
         return np.where(levels > -math.inf, levels, math.nan)
 
     def rescaled(self, divisors: np.ndarray) -> Technology:

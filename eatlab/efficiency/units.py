@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +16,7 @@ class Units:
 
     The first four arrays have a row per unit. `scale` and `spread` are each column's largest
     absolute value and its range in the fitted data. `is_fixed` marks the inputs that a unit
-    cannot reduce.
+    cannot reduce. `extras` are further arrays with a row per unit, for a measure that needs them.
     """
 
     data: np.ndarray
@@ -26,9 +27,10 @@ class Units:
     spread: np.ndarray
     is_fixed: np.ndarray
     n_outputs: int
+    extras: dict[str, np.ndarray] = field(default_factory=dict)
 
     @classmethod
-    def plain(cls, data: np.ndarray, technology: Technology, **fields: np.ndarray) -> Units:
+    def plain(cls, data: np.ndarray, technology: Technology, **fields: Any) -> Units:
         """Points in a technology's columns, for a measure that needs no options."""
         scale, none_fixed = column_scale(technology.points), np.zeros(technology.n_inputs, bool)
         units = cls(data, data, data, data, scale, scale, none_fixed, technology.n_outputs)
@@ -78,8 +80,9 @@ class Units:
         return joined
 
     def take(self, rows: np.ndarray) -> Units:
-        per_unit = ("data", "direction", "weights", "prices")
-        return replace(self, **{name: getattr(self, name)[rows] for name in per_unit})
+        per_unit = {k: getattr(self, k)[rows] for k in ("data", "direction", "weights", "prices")}
+        extras = {name: values[rows] for name, values in self.extras.items()}
+        return replace(self, extras=extras, **per_unit)
 
     def rescaled(self, divisors: np.ndarray) -> Units:
         """The same units, with each column in another unit of measurement."""

@@ -6,8 +6,6 @@ columns are outputs, and its two-sided ones take the place of bads, which nothin
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import cvxpy as cp
 import numpy as np
 import pandas as pd
@@ -18,6 +16,8 @@ from eatlab.efficiency.measures.base import Measure, Mix, Program, Terms, Unit
 from eatlab.efficiency.solution import Solution
 from eatlab.efficiency.technology import Technology
 from eatlab.efficiency.units import Units
+
+ZERO = 1e-9
 
 
 class _Mining(Measure):
@@ -63,29 +63,22 @@ class Strength(_Mining):
         return Program(cp.Minimize(gap), constraints)
 
 
-@dataclass(frozen=True)
-class Programs:
-    """For points whose first `n_one_sided` columns are one-sided."""
-
-    n_one_sided: int
-
-    def solve(
-        self,
-        measure: Measure,
-        points: np.ndarray,
-        records: np.ndarray,
-        barred: Barred = NOTHING_BARRED,
-    ) -> Solution:
-        points, records = (
-            np.column_stack([np.ones(len(part)), part]) for part in (points, records)
+def solve(
+    measure: Measure,
+    n_one_sided: int,
+    points: np.ndarray,
+    records: np.ndarray,
+    barred: Barred = NOTHING_BARRED,
+    own: np.ndarray | None = None,
+) -> Solution:
+    """The first `n_one_sided` columns are one-sided. `own` says which point each record is."""
+    points, records = (np.column_stack([np.ones(len(part)), part]) for part in (points, records))
+    technology = Technology(points, pd.RangeIndex(len(points)), 1, n_one_sided, True, "crs")
+    hints = None if own is None else engine.one_peer_each(technology, own)
+    solution = engine.solve(measure, technology, Units.plain(records, technology), barred, hints)
+    if not solution.is_optimal.all():
+        raise ValueError(
+            "The solver cannot class these records, since some columns are almost exact "
+            "combinations of others. Leave such a column out, or round the values."
         )
-        technology = Technology(
-            points, pd.RangeIndex(len(points)), 1, self.n_one_sided, True, "crs"
-        )
-        solution = engine.solve(measure, technology, Units.plain(records, technology), barred)
-        if not solution.is_optimal.all():
-            raise ValueError(
-                "The solver cannot class these records, since some columns are almost exact "
-                "combinations of others. Leave such a column out, or round the values."
-            )
-        return solution
+    return solution

@@ -36,18 +36,17 @@ class _Ratio(Measure):
     """The dual of: maximise w·gain with w·cost = 1, where no process of any unit makes a profit
     and no row of `held` makes a loss.
 
-    A unit's numbers are its `prices` (the gain), `direction` (the cost) and `weights` (the rows).
-    Its `data` is all that it handles, by which the engine scales the program.
+    Those three are a unit's `extras`. Its `data` is all that it handles, by which the engine
+    scales the program.
     """
 
     name = "network"
 
     def terms(self, units: Units) -> Terms:
-        held = units.weights.reshape(len(units), -1, units.n_outputs)
-        return {"gain": units.prices, "cost": units.direction, "held": held}
+        return units.extras
 
     def is_defined(self, units: Units) -> np.ndarray:
-        return units.direction.any(axis=1)
+        return units.extras["cost"].any(axis=1)
 
     def program(self, unit: Unit, mix: Mix) -> Program:
         # Where no weights give w·cost = 1, θ falls to this floor, which is quicker than no floor.
@@ -249,11 +248,9 @@ class NetworkScores:
             np.hstack([net, marks]), pd.RangeIndex(len(net)), 0, n_goods, True, "crs"
         )
         data = np.hstack([self._goods(network.handles), np.ones((n, marks.shape[1]))])
-        rows = np.hstack([np.empty((n, 0)), *held])
-        units = Units.plain(
-            data, technology, prices=self._goods(gives), direction=self._goods(takes), weights=rows
-        )
-        solution = engine.solve(_Ratio(), technology, units)
+        rows = np.stack(held, axis=1) if held else np.empty((n, 0, n_goods))
+        extras = {"gain": self._goods(gives), "cost": self._goods(takes), "held": rows}
+        solution = engine.solve(_Ratio(), technology, Units.plain(data, technology, extras=extras))
         solution.fail(np.flatnonzero(solution.score < -0.5), UNDEFINED)
         solution.score[np.abs(solution.score - 1) < 1e-9] = 1
         solution.score[np.abs(solution.score) < 1e-12] = 0

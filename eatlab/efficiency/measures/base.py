@@ -87,3 +87,9 @@ class Measure:
     def score_scale(self, units: Units) -> np.ndarray | float:
         """The size against which a difference in score is small."""
         return 1.0
+
+    def snapped(self, units: Units, score: np.ndarray) -> np.ndarray:
+        """An efficient unit scores exactly 1 or 0, and not a rounding error beside it."""
+        # A user's measure has no known scale, against which a score near 0 would be small.
+        tolerance = 1e-12 * self.score_scale(units) if self.is_builtin or self.efficient else 0
+        return np.where(np.abs(score - self.efficient) <= tolerance, self.efficient, score)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import cvxpy as cp
 import numpy as np
 
+from eatlab._runtime import blocks
 from eatlab.efficiency.enumeration import BestPoint
 from eatlab.efficiency.measures.base import Measure, Mix, Program, Terms, Unit
 from eatlab.efficiency.measures.directional import Directional
@@ -125,8 +126,10 @@ class Profit(Priced):
             return super().is_unbounded(units, technology)
         points = technology.points[technology.undominated]
         margins = (-technology.signs * points - 1e-12 * points).T
-        blocks = np.array_split(units.prices, 1 + len(units) * len(points) // 10**6)
-        return np.concatenate([(block @ margins).max(axis=1, initial=0) > 0 for block in blocks])
+        is_unbounded = np.zeros(len(units), bool)
+        for rows in blocks(len(units), len(points)):
+            is_unbounded[rows] = (units.prices[rows] @ margins > 0).any(axis=1)
+        return is_unbounded
 
     def projection(self, units: Units, score: np.ndarray, mix: np.ndarray) -> np.ndarray:
         return np.where(units.has_slack, mix, units.data)

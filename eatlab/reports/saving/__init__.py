@@ -70,7 +70,7 @@ def load(path: str | os.PathLike[str]) -> Any:
     with Path(path).expanduser().open("rb") as file:
         try:
             with zipfile.ZipFile(file) as archive:
-                return _read(archive, str(path))
+                return _read(archive, str(path), os.fstat(file.fileno()).st_size)
         except _Refused as error:
             raise ValueError(str(error)) from None
         except (
@@ -102,9 +102,11 @@ _MALFORMED = (
 )
 
 
-def _read(archive: zipfile.ZipFile, name: str) -> Any:
+def _read(archive: zipfile.ZipFile, name: str, size: int) -> Any:
     if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
         raise _Refused(f"{name!r} unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GB.")
+    # zipfile sets aside whatever a member claims to take up.
+    require(all(member.compress_size <= size for member in archive.infolist()))
     manifest = json.loads(archive.read(_MANIFEST))
     require(manifest["format"] == FORMAT and manifest["version"] >= 1)
     if manifest["version"] > VERSION or manifest["estimator"] not in states.ESTIMATORS:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from pandas.api import types
 
 from eatlab.data.sample import Sample
 from eatlab.reports.saving import labels
@@ -66,7 +67,9 @@ def restore(
             if state["is_classifier"]
             else units
         )
-        model.remember(units, labels.decode(state["target"]), state["alpha"])
+        target = labels.decode(state["target"])
+        require(types.is_hashable(target))
+        model.remember(units, target, state["alpha"])
     if isinstance(model, Tree):
         growth, validation = _growth(routers[0], arrays, n, m), None
         if "chosen" in state:
