@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import inspect
 import time
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -22,11 +26,19 @@ def kernel(function: Function) -> Function:
     import numba
 
     options = {"nogil": True, "error_model": "numpy"}
+    # numba checks only the function's own file, and would keep old copies of the kernels it calls.
+    function.__qualname__ += f"_{_fingerprint(Path(inspect.getfile(function)).parent)}"
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:
         # No folder is writable, as on a locked class server: compile in each process.
         return cast(Function, numba.njit(**options)(function))
+
+
+@cache
+def _fingerprint(folder: Path) -> str:
+    sources = b"".join(file.read_bytes() for file in sorted(folder.glob("*.py")))
+    return f"{zlib.crc32(sources):08x}"
 
 
 def blocks(n_rows: int, n_columns: int, pairs: int = _BLOCK_PAIRS) -> Iterator[np.ndarray]:

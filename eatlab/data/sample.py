@@ -71,7 +71,13 @@ class Sample:
         if np.diff(first[order]).all():
             return order
         others = [] if self.environment is None else [self.environment.values]
-        return np.lexsort(np.hstack([self.stacked(), *others]).T[::-1])
+        # Small whole numbers sort several times as fast as floats.
+        ranks = (
+            pd.factorize(values, sort=True) for values in np.hstack([self.stacked(), *others]).T
+        )
+        return np.lexsort(
+            [rank.astype(np.min_scalar_type(len(seen))) for rank, seen in ranks][::-1]
+        )
 
 
 def positions_in(index: pd.Index, label: Hashable, what: str = "unit") -> np.ndarray:

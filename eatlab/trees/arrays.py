@@ -20,6 +20,7 @@ class Rows(NamedTuple):
     y: np.ndarray  # (rows, outputs)
     copies: np.ndarray  # how often the sample drew each row
     order: np.ndarray
+    has_ties: np.ndarray  # for each input, whether two rows may have the same value
 
 
 class Nodes(NamedTuple):
@@ -45,5 +46,6 @@ class Scratch(NamedTuple):
     stack: np.ndarray
     moved: np.ndarray
     inputs: np.ndarray
+    goes_left: np.ndarray  # by row
     slab: np.ndarray  # (rows): the position at which a row's slab starts
     rest: np.ndarray  # (positions, inputs + 1): from there on, each first threshold and the error

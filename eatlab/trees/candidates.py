@@ -47,7 +47,9 @@ class Search:
         n_nodes, n = int(router.left[node]), len(self.members)
         x, y = sample.inputs.values[self.members], sample.outputs.values[self.members]
         order = np.empty(x.shape[::-1], np.uint32)
-        self.rows = arrays.Rows(x.T.copy(), y.copy(), np.ones(n, np.int64), order)
+        self.rows = arrays.Rows(
+            x.T.copy(), y.copy(), np.ones(n, np.int64), order, np.ones(len(order), bool)
+        )
 
         links = np.zeros((n_nodes, arrays.N_LINKS), np.int64)
         links[:, arrays.LEFT], links[:, arrays.INPUT] = (

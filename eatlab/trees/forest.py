@@ -36,7 +36,7 @@ class Recipe(NamedTuple):
     n_drawn: np.ndarray
 
     def grow(self, training: Training, seed: int, count: np.ndarray | None) -> Growth:
-        n, width = len(self.n_drawn) - 1, int(self.n_drawn.max())
+        n, width = len(training.firsts), int(self.n_drawn.max())
         draws = _uniforms([seed, 1], n * width).reshape(n, width)
         return grow(training, self.rules, count, subsets=(self.n_drawn.copy(), draws))
 

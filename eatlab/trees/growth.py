@@ -25,14 +25,32 @@ class Rules(NamedTuple):
 
 
 class Training:
-    """Rows in their canonical order, sorted once by each input, for any number of trees."""
+    """Rows in their canonical order, sorted once by each input, for any number of trees.
+
+    Equal rows always stay together, so the kernel gets only the first of each run, with a count.
+    """
 
     def __init__(self, sample: Sample) -> None:
         self.rows = sample.canonical_order()
-        self.inputs = sample.inputs.values[self.rows]
-        self.outputs = sample.outputs.values[self.rows]
-        self.by_input = np.ascontiguousarray(self.inputs.T)
+        self.inputs = sample.inputs.values.take(self.rows, axis=0)
+        self.outputs = sample.outputs.values.take(self.rows, axis=0)
+        is_first = np.arange(len(self.rows)) == 0
+        for values in (*self.inputs.T, *self.outputs.T):
+            is_first[1:] |= values[1:] != values[:-1]
+            if is_first.all():
+                break
+        self.firsts = np.flatnonzero(is_first)
+        self.by_input = np.ascontiguousarray(self.inputs.take(self.firsts, axis=0).T)
         self.order = np.argsort(self.by_input, axis=1).astype(np.uint32)
+        pairs = zip(self.by_input, self.order, strict=True)
+        self.has_ties = np.array([not np.diff(values.take(order)).all() for values, order in pairs])
+
+    def members(self, distinct: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The user's rows that these distinct ones stand for, and where each one's run starts."""
+        sizes = np.diff(self.firsts, append=len(self))[distinct]
+        starts = np.append(0, np.cumsum(sizes))
+        shifts = np.repeat(self.firsts[distinct] - starts[:-1], sizes)
+        return self.rows[shifts + np.arange(starts[-1])], starts
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -158,6 +176,7 @@ def scratch_for(n_rows: int, n_nodes: int, m: int, s: int) -> arrays.Scratch:
         stack=np.empty((n_nodes, 3), np.int64),
         moved=np.empty(n_rows, np.uint32),
         inputs=np.empty(m, np.int64),
+        goes_left=np.empty(n_rows, bool),
         slab=np.empty(n_rows, np.int64),
         rest=np.empty((n_rows, m + 1)),
     )
@@ -175,16 +194,17 @@ def grow(
     `count` says how often a fold or a bootstrap sample holds each row, `outputs` replaces the
     observed ones, and `subsets` is the forest's inputs per node size with its random draws.
     """
-    outputs = training.outputs if outputs is None else outputs
-    (m, _), s, unit = training.by_input.shape, outputs.shape[1], output_unit(outputs)
+    outputs = (training.outputs if outputs is None else outputs).take(training.firsts, axis=0)
+    (m, n_distinct), s, unit = training.by_input.shape, outputs.shape[1], output_unit(outputs)
     if count is None:
-        count, order = np.ones(len(training), np.int64), training.order.copy()
+        copies, order = np.diff(training.firsts, append=len(training)), training.order.copy()
     else:
-        order = training.order[(count > 0)[training.order]].reshape(m, -1)
+        copies = count if n_distinct == len(count) else np.add.reduceat(count, training.firsts)
+        is_drawn = (copies > 0).take(training.order).ravel()
+        order = training.order.compress(is_drawn).reshape(m, -1)
     n = order.shape[1]
     x = np.require(training.by_input, requirements="W")
-    rows = arrays.Rows(x, np.ascontiguousarray(outputs / unit), count, order)
-
+    rows = arrays.Rows(x, outputs / unit, copies, order, training.has_ties.copy())
     room = 2 * min(n, rules.max_leaves or n) - 1
     nodes = arrays.Nodes(
         np.zeros((room, arrays.N_LINKS), np.int64),
@@ -196,9 +216,9 @@ def grow(
     n_nodes = core.grow(
         rows,
         nodes,
-        scratch_for(len(training), room, m, s),
+        scratch_for(n_distinct, room, m, s),
         empty_bracket(room),
-        min(rules.num_stop, int(count.sum())),
+        min(rules.num_stop, int(copies.sum())),
         n if rules.max_depth is None else min(rules.max_depth, n),
         rules.best_first,
         *(subsets or (np.empty(0, np.int64), np.empty((0, 0)))),
@@ -209,10 +229,12 @@ def grow(
     is_split, to_r = left > 0, unit * unit / (size[0] * s)
     was_tried = is_split[:, None] & (gains >= 0)
     router = Router(left, split_input, np.where(is_split, threshold, np.nan), level * unit)
+    gains[~was_tried] = cuts[~was_tried] = np.nan
+    # Nobody asks for the rows of a fold's or a resample's nodes.
+    members, starts = training.members(order[0]) if count is None else (order[0], np.arange(n + 1))
     return Growth(
         *(router, parent, depth, size, error * to_r, lower.copy(), upper.copy()),
-        *(np.where(was_tried, gains, np.nan) * to_r, np.where(was_tried, cuts, np.nan)),
-        *(start, stop, training.rows[order[0]]),
+        *(gains * to_r, cuts.copy(), starts[start], starts[stop], members),
     )
 
 

@@ -99,7 +99,7 @@ def sweep(
 
     for r in range(len(level)):
         level[r], gap[r] = -math.inf, 0.0
-    best, size = 0.0, 0.0
+    best, size, has_ties = 0.0, 0.0, rows.has_ties[j]
     for i in range(start + 1, last + 1):
         row, gain, drops = order[j, i - 1], 0.0, 0.0
         size += count[row]
@@ -114,7 +114,7 @@ def sweep(
             drops += drop
             if len(trace):
                 trace[i, r] = value
-        if x[j, order[j, i]] == x[j, row]:
+        if has_ties and x[j, order[j, i]] == x[j, row]:
             gain = -1.0
         gains[j, i] = gain
         best = gain if gain > best else best
@@ -166,18 +166,22 @@ def _search(
 
 
 @kernel
-def _split(rows: Rows, nodes: Nodes, moved: np.ndarray, node: int, left: int) -> None:
+def _split(rows: Rows, nodes: Nodes, scratch: Scratch, node: int, left: int) -> None:
     """Carry out the node's plan: part its rows, keeping each order, and make both children."""
     links, x, order = nodes.links, rows.x, rows.order
     j, threshold = links[node, INPUT], nodes.threshold[node]
     start, cut = links[node, START], links[node, CUT]
+    moved, is_left = scratch.moved, scratch.goes_left
+    # Marks take an eighth of the values' room, and so stay in the processor's cache.
+    for i in range(start, start if links[node, IS_SLICED] else links[node, STOP]):
+        is_left[order[j, i]] = i < cut
     for k in range(len(order)):
         if k == j or links[node, IS_SLICED]:
             continue
         i, n_left, n_right = start, start, 0
         while n_left < cut:
             row = order[k, i]
-            goes_left = x[j, row] < threshold
+            goes_left = is_left[row]
             order[k, n_left], moved[n_right] = row, row
             n_left, n_right, i = n_left + goes_left, n_right + 1 - goes_left, i + 1
         for i in range(n_right):
@@ -278,5 +282,5 @@ def grow(
             plan_flat(rows, nodes, scratch, node)
         else:
             _search(rows, nodes, scratch, node, n_nodes, n_tried)
-        _split(rows, nodes, scratch.moved, node, n_nodes)
+        _split(rows, nodes, scratch, node, n_nodes)
         first_new, n_nodes = n_nodes, n_nodes + 2
