@@ -186,10 +186,8 @@ def _score(options: argparse.Namespace) -> None:
     if roles["bads"] and not model.takes_bads:
         raise ValueError(f"The bads {listed(roles['bads'])} need --model fdh or dea.")
     if options.drop_incomplete:
-        before, frame = (
-            frame.attrs["dropped"],
-            el.drop_incomplete(frame, list(chain(*roles.values()))),
-        )
+        before = frame.attrs["dropped"]
+        frame = el.drop_incomplete(frame, list(chain(*roles.values())))
         for unit in (unit for unit in frame.attrs["dropped"] if unit not in before):
             _tell(f"Dropped {unit!r}: {frame.attrs['dropped'][unit]}.")
 

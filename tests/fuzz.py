@@ -86,12 +86,10 @@ def use(path):
 def main(seconds, seed, folder):
     el.export(el.datasets.load("schools").frame[:9], folder / "good.xlsx")
     tables = [folder / "good.xlsx", *ROOT.glob("tests/files/*"), *ROOT.glob("tutorials/*.csv")]
-    models, rng, failures, count = (
-        sorted(ROOT.glob("tests/saved/**/*.eatlab")),
-        random.Random(seed),
-        {},
-        0,
-    )
+    models = sorted(ROOT.glob("tests/saved/**/*.eatlab"))
+    rng = random.Random(seed)
+    failures = {}
+    count = 0
     list(map(use, models))
     held = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
     resource.setrlimit(resource.RLIMIT_AS, (held + 2**30,) * 2)

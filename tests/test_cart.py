@@ -132,10 +132,8 @@ def test_the_adapter_agrees_with_scikit_learn(data, criterion, least, alpha):
     )
     assert el.CART.from_sklearn(fitted, x, y).nodes_.equals(tree.nodes_)
     for node in map(tree.node, tree.nodes_.query("~is_leaf").index[:6]):
-        tried, split = (
-            tree.candidates(node.id),
-            tree.node(node.left).error + tree.node(node.right).error,
-        )
+        tried = tree.candidates(node.id)
+        split = tree.node(node.left).error + tree.node(node.right).error
         assert_allclose(
             [tried["error"].min(), tried.query("chosen")["error"].item()], split, atol=1e-9
         )

@@ -39,10 +39,8 @@ def mark(part, label):
 @pytest.mark.parametrize("n_inputs", [1, 2, 3])
 def test_the_tree_views_show_cart(criterion, n_inputs, tmp_path):
     frame = el.datasets.load("iris").frame
-    X, Y = (
-        frame.iloc[:, :n_inputs],
-        frame["petal_width" if criterion == "squared_error" else "species"],
-    )
+    X = frame.iloc[:, :n_inputs]
+    Y = frame["petal_width" if criterion == "squared_error" else "species"]
     tree = el.CART(criterion, cv=3).fit(X, Y)
     explorer = tree.explore()
     explorer.graph.shows_data, explorer.unit = True, 60

@@ -141,10 +141,8 @@ def test_the_truncated_fit_maximises_scipys_likelihood():
 
 def test_the_second_stage():
     rng = np.random.default_rng(0)
-    x, z = (
-        rng.uniform(6, 16, 300),
-        pd.DataFrame({"z": rng.normal(2, 2, 300), "kind": rng.choice(["a", "b"], 300)}),
-    )
+    x = rng.uniform(6, 16, 300)
+    z = pd.DataFrame({"z": rng.normal(2, 2, 300), "kind": rng.choice(["a", "b"], 300)})
     y = x**0.75 / truncated.draw(0.5 + 0.5 * z["z"].to_numpy(), 1, rng)
     found = el.truncated_regression(el.DEA(), x, y, z, n_resamples=200, check=False)
     assert list(found.coefficients.index) == ["intercept", "z", "kind_b"]

@@ -96,10 +96,8 @@ def test_strength_and_invariance(table, data):
             for k, word in enumerate(words.values())
             for sign in {"max": [1], "min": [-1], "both": [1, -1]}[word]
         ]
-        rows, cost = (
-            np.column_stack([gaps, -np.ones(len(gaps))]),
-            np.append(np.zeros(len(others)), 1),
-        )
+        rows = np.column_stack([gaps, -np.ones(len(gaps))])
+        cost = np.append(np.zeros(len(others)), 1)
         expected = linprog(cost, rows, np.zeros(len(rows)), [1 - cost], [1]).fun
         assert result.strength[row] == pytest.approx(expected, abs=1e-7)
 

@@ -64,10 +64,8 @@ def test_a_chain_multiplies_and_one_node_is_dea(data):
 def test_planted_fields():
     frame = pd.read_csv(REFERENCE / "robust/planted_fields.csv", index_col=[0, 1])
     expected = pd.read_csv(REFERENCE / "robust/planted_fields.expected.csv", index_col=[0, 1])
-    graph, whole = (
-        el.interaction_network(frame.sample(frac=1, random_state=0)),
-        el.interaction_network(frame, prune=False),
-    )
+    graph = el.interaction_network(frame.sample(frac=1, random_state=0))
+    whole = el.interaction_network(frame, prune=False)
     assert set(graph.edges) == set(expected.index[expected["planted"] != 0])
     for found, column, within in (
         (graph.graph["couplings"], "weight", 0.01),
@@ -103,10 +101,8 @@ def test_twin_columns_keep_a_finite_coupling():
 
 @pytest.mark.parametrize("d", [3, 19, 500, 700, 5000])
 def test_the_normaliser_is_an_integral_over_the_sphere(d):
-    t, strengths = (
-        np.linspace(-1, 1, 400_001)[1:-1],
-        np.array([0, 0.5, 30, 300, 400, 1200, 3000] if d > 3 else [0, 0.5, 5]),
-    )
+    t = np.linspace(-1, 1, 400_001)[1:-1]
+    strengths = np.array([0, 0.5, 30, 300, 400, 1200, 3000] if d > 3 else [0, 0.5, 5])
     logs = strengths[:, None] * t + (d - 3) / 2 * np.log1p(-t * t)
     expected = special.logsumexp(logs, axis=1)
     found, slopes = log_normaliser(strengths, d)

@@ -186,10 +186,8 @@ def test_intervals_hold_every_point_of_the_box(data, rts):
     )
     X, Y = el.Interval.around(x, 0.1), el.Interval.around(y, 0.2)
     model = el.IntervalDEA(rts).fit(X, Y)
-    scores, inside = (
-        model.efficiency(),
-        model.efficiency(rng.uniform(X.lower, X.upper), rng.uniform(Y.lower, Y.upper)),
-    )
+    scores = model.efficiency()
+    inside = model.efficiency(rng.uniform(X.lower, X.upper), rng.uniform(Y.lower, Y.upper))
     assert (
         np.diff(
             [0 * scores.lower, scores.lower, inside.lower, scores.upper, 0 * scores.upper + 1],

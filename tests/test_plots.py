@@ -63,10 +63,8 @@ def test_curves_and_bars(tree, schools):
 
 def test_names_with_markup_stay_text(schools):
     odd = r"_$\frac{ & <b> $"
-    X, Y = (
-        schools.X.iloc[:, :2].set_axis([odd, "é"], axis=1),
-        schools.Y.set_axis([odd + "y", "a", "b"], axis=1),
-    )
+    X = schools.X.iloc[:, :2].set_axis([odd, "é"], axis=1)
+    Y = schools.Y.set_axis([odd + "y", "a", "b"], axis=1)
     X.index = Y.index = [f"${k}^$" for k in X.index]
     tree = el.EAT().fit(X, Y)
     scores = tree.efficiency()

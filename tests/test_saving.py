@@ -79,10 +79,8 @@ def test_labels_and_categories_keep_their_types(index, tmp_path):
 @pytest.mark.parametrize("path", SAVED, ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_files_of_earlier_releases_open(path):
     """Never change or regenerate the files under tests/saved. A new format adds a folder."""
-    model, expected = (
-        el.load(path),
-        json.loads(path.with_name("expected.json").read_text())[path.stem],
-    )
+    model = el.load(path)
+    expected = json.loads(path.with_name("expected.json").read_text())[path.stem]
     scores = model.efficiency(measure="directional")
     assert type(model).__name__ == path.stem.split("-")[0]
     assert list(scores.score.index) == expected["units"]

@@ -239,10 +239,8 @@ def test_a_long_run_shows_progress_and_stops_on_interrupt(monkeypatch, capsys):
 
 
 def test_compare_matches_units_by_label(schools):
-    dea, fdh = (
-        el.DEA("crs").fit(schools.X, schools.Y),
-        el.FDH().fit(schools.X[::-1], schools.Y[::-1]),
-    )
+    dea = el.DEA("crs").fit(schools.X, schools.Y)
+    fdh = el.FDH().fit(schools.X[::-1], schools.Y[::-1])
     table = el.compare(
         {"out": dea.efficiency(), "in": dea.efficiency(measure="radial_input"), "FDH": fdh}
     )

@@ -89,11 +89,9 @@ def test_primal_equals_dual(table, rts, measure, is_restricted):
     bounds = {("x2", "x1"): (0.5, 2)} if is_restricted and X.shape[1] > 1 else None
     scores = el.DEA(rts).fit(X, Y).efficiency(measure=measure, weight_bounds=bounds)
     weights = scores.multipliers.dropna()
-    v, u, u0 = (
-        weights.filter(like="x").values,
-        weights.filter(like="y").values,
-        weights["u0"].values,
-    )
+    v = weights.filter(like="x").values
+    u = weights.filter(like="y").values
+    u0 = weights["u0"].values
     assert (u @ Y.T - v @ X.T <= u0[:, None] + 1e-7).all()
     assert {"crs": u0 == 0, "nirs": u0 >= -1e-9, "ndrs": u0 <= 1e-9}.get(rts, u0 == u0).all()
     cost, value = (v * X[weights.index]).sum(1), (u * Y[weights.index]).sum(1)

@@ -21,10 +21,8 @@ def shown(seconds):
 
 def row(name, results, peer):
     """The middle shape's time at each size, with the worst one's, and the worst growth."""
-    cells, timed = (
-        [name],
-        {s: {n: c for n, c in r.items() if not isinstance(c, str)} for s, r in results.items()},
-    )
+    cells = [name]
+    timed = {s: {n: c for n, c in r.items() if not isinstance(c, str)} for s, r in results.items()}
     for size in SIZES:
         times = sorted(
             found[size][0] if size in found else float("inf")

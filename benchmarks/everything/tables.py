@@ -46,10 +46,8 @@ class Data:
 def make(shape, n):
     """Three inputs and one output, unless the shape says otherwise."""
     rng = np.random.default_rng([99, n])
-    X, shortfall = (
-        rng.gamma(4, size=(n, 15 if shape == "15 inputs" else 3)),
-        rng.exponential(0.3, n),
-    )
+    X = rng.gamma(4, size=(n, 15 if shape == "15 inputs" else 3))
+    shortfall = rng.exponential(0.3, n)
     if shape == "heavy tails":
         X = np.exp(rng.normal(0, 1.5, (n, 1)) + rng.normal(0, 0.5, X.shape))
     elif shape == "nearly all efficient":

@@ -114,10 +114,8 @@ class DistributionLoss:
         self.totals = self.indicators.sum(axis=0)
 
     def __call__(self, bandwidths: np.ndarray) -> float:
-        windows, places = (
-            Windows(self.environment, bandwidths, self.kernel),
-            self.environment.values,
-        )
+        windows = Windows(self.environment, bandwidths, self.kernel)
+        places = self.environment.values
         n, total = len(places), 0.0
         if n < 2:
             return total

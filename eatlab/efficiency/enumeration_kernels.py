@@ -167,11 +167,9 @@ def best_scaled_point(
     for i in range(len(origin)):
         best, winner, best_delta = -math.inf, -1, 0.0
         for j in range(len(points)):
-            low, high, is_allowed = (
-                (0.0 if has_bads else least),
-                most,
-                not (len(is_barred) and is_barred[i, j]),
-            )
+            low = 0.0 if has_bads else least
+            high = most
+            is_allowed = not (len(is_barred) and is_barred[i, j])
             for k in range(points.shape[1]):
                 a, p = points[j, k], limit[i, k]
                 if a == 0:

@@ -137,10 +137,8 @@ class SurfaceEvaluation:
         corner, beyond = np.empty(inputs.shape), np.empty(inputs.shape)
         for column, values in enumerate(self.steps):
             above = np.maximum(np.searchsorted(values, inputs[:, column], side="right"), 1)
-            corner[:, column], beyond[:, column] = (
-                values[above - 1],
-                np.append(values, np.inf)[above],
-            )
+            corner[:, column] = values[above - 1]
+            beyond[:, column] = np.append(values, np.inf)[above]
         return np.hstack([corner, self.levels(corner)]), beyond
 
     def _reaches(self, corner: np.ndarray, origin: np.ndarray, step: np.ndarray) -> np.ndarray:

@@ -54,10 +54,8 @@ class Hull:
             )
             planes[unclear], is_strict[unclear] = -second.plane[:, 1:-1], second.score <= ZERO
         weights, position = np.zeros((len(on), self.points.shape[1])), np.full(len(first), -1)
-        weights[:, columns], position[on] = (
-            planes / np.abs(planes).sum(axis=1, keepdims=True),
-            range(len(on)),
-        )
+        weights[:, columns] = planes / np.abs(planes).sum(axis=1, keepdims=True)
+        position[on] = range(len(on))
         place[rows] = position[copies.ravel()]
         return Boundary(rows[first[on]], is_strict, weights), place
 

@@ -167,10 +167,8 @@ class Outliers:
         low, high = (np.array([end(column) for column in values.T]) for end in (np.min, np.max))
         order = np.argsort(self._words == "both", kind="stable")
         columns = order[high[order] > low[order]]
-        points, spans = (
-            np.empty((len(values), len(columns))),
-            np.where(self._words == "min", low - high, high - low),
-        )
+        points = np.empty((len(values), len(columns)))
+        spans = np.where(self._words == "min", low - high, high - low)
         for k, column in enumerate(columns):
             start = (high if spans[column] < 0 else low)[column]
             np.divide(values[:, column] - start, spans[column], out=points[:, k])

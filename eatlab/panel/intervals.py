@@ -65,9 +65,8 @@ class Interval:
         for row, column in np.argwhere(lower.values > upper.values)[:1]:
             low, high = (number(part.values[row, column], 12) for part in (lower, upper))
             raise ValueError(
-                f"{lower.cell(row, column)} has the lower bound {low} above its upper "
-                f"bound {high}. "
-                "Swap them, or correct the cell."
+                f"{lower.cell(row, column)} has the lower bound {low} above its upper bound "
+                f"{high}. Swap them, or correct the cell."
             )
         return lower, upper
 
@@ -89,11 +88,9 @@ class Boxes:
                 return lower.values, upper.values
             return lower.frame(), upper.frame()
 
-        (x_low, x_high), (y_low, y_high), (z_low, z_high) = (
-            ends(X, "X"),
-            ends(Y, "Y"),
-            ends(bads, "bads"),
-        )
+        x_low, x_high = ends(X, "X")
+        y_low, y_high = ends(Y, "Y")
+        z_low, z_high = ends(bads, "bads")
         fitted = like.best if like else None
         corners = (
             sample.read(x_low, y_high, z_low, fitted),
@@ -228,8 +225,8 @@ class IntervalDEA(BaseEstimator):
         frame = pd.DataFrame({"lower": lower, "upper": upper, "status": status}, boxes.best.index)
         sentence = (
             f"radial_input on {self.label}, {counted(len(frame), 'unit')}: "
-            f"{(lower >= 1 - 1e-7).sum():,} "
-            f"efficient for certain, and {(upper >= 1 - 1e-7).sum():,} at their best."
+            f"{(lower >= 1 - 1e-7).sum():,} efficient for certain, and "
+            f"{(upper >= 1 - 1e-7).sum():,} at their best."
         )
         return IntervalScores(sentence, frame)
 

@@ -43,10 +43,8 @@ class Machine:
     intercept: float
 
     def predict(self, features: np.ndarray) -> np.ndarray:
-        values, scaled = (
-            np.full(len(features), self.intercept),
-            (features - self.centre) / self.spread,
-        )
+        values = np.full(len(features), self.intercept)
+        scaled = (features - self.centre) / self.spread
         for rows in blocks(len(features), len(self.vectors)) if len(self.vectors) else ():
             similarity = pairwise_kernels(
                 scaled[rows], self.vectors, self.kernel, filter_params=True, **self.settings
@@ -97,11 +95,9 @@ class EfficiencySVR(BaseEstimator):
                 f"Support vector regression takes at most {MAX_UNITS:,} rows, and this has "
                 f"{len(boxes.best):,}. Take a sample, or compute the exact scores, which cost less."
             )
-        target, units, order = (
-            _target(score, boxes),
-            _groups(groups, boxes),
-            boxes.best.canonical_order(),
-        )
+        target = _target(score, boxes)
+        units = _groups(groups, boxes)
+        order = boxes.best.canonical_order()
         grid = grid | dict(self.grid or {})
         for key, values in grid.items():
             if np.asarray(values).dtype.kind not in "biuf":

@@ -35,10 +35,8 @@ class HullScenes:
         self.rows = thinned(
             len(records), MAX_DOTS, np.flatnonzero(result.on_boundary)[: 5 * MAX_DOTS]
         )
-        self.x, self.x_axis = (
-            records.values[:, self.columns[0]],
-            axis_of(records, self.columns[0], margin=0.1),
-        )
+        self.x = records.values[:, self.columns[0]]
+        self.x_axis = axis_of(records, self.columns[0], margin=0.1)
         self.y = (
             records.values[:, self.columns[1]]
             if len(names) == 2
@@ -170,10 +168,8 @@ def outliers(
 
     With `unit`, an outlier's label, it also draws the line that no record crosses.
     """
-    scenes, row = (
-        HullScenes(result, columns),
-        None if unit is None else position_in(result.records.index, unit),
-    )
+    scenes = HullScenes(result, columns)
+    row = None if unit is None else position_in(result.records.index, unit)
     is_weighed = row is not None and result.records.width > 2 and scenes.is_outlier[row]
     scene = scenes.best_case(row or 0) if is_weighed else scenes.plane(row)
     scene.marks = [

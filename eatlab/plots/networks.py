@@ -109,10 +109,8 @@ def _interactions(source: nx.Graph) -> nx.Graph:
     """On a circle, where no edge passes through a node, with neighbours side by side."""
     signs = (("move together", palette.BLUE), ("move apart", palette.VERMILION))
     graph, order = nx.Graph(legend=list(signs)), list(nx.dfs_preorder_nodes(source))
-    radius, top = (
-        max(len(order) / 5, 0.8),
-        max((abs(w) for *_, w in source.edges.data("weight")), default=0),
-    )
+    radius = max(len(order) / 5, 0.8)
+    top = max((abs(w) for *_, w in source.edges.data("weight")), default=0)
     for name, (x, y) in nx.circular_layout(order, radius).items():
         graph.add_node(
             name,

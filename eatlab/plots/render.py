@@ -62,10 +62,8 @@ def _points_along(line: Mark, scene: Scene) -> np.ndarray:
     """Enough points on a line to keep names off it."""
     if len(line.x) < 2:
         return np.empty((0, 2))
-    across, up = (
-        np.diff(line.x) / (scene.x.high - scene.x.low),
-        np.diff(line.y) / (scene.y.high - scene.y.low),
-    )
+    across = np.diff(line.x) / (scene.x.high - scene.x.low)
+    up = np.diff(line.y) / (scene.y.high - scene.y.low)
     length = np.append(0, np.cumsum(np.hypot(across, up)))
     at = np.linspace(0, length[-1], 200)
     return np.column_stack([np.interp(at, length, line.x), np.interp(at, length, line.y)])

@@ -131,10 +131,8 @@ class SplitScenes:
 def thumbnail(tree: Tree, node: int, is_split: bool) -> dict[str, list]:
     """A node's units and levels in the unit square: the first output against the input split."""
     growth, router = tree.growth_, tree.growth_.router
-    column, rows = (
-        router.input[node if is_split else max(growth.parent[node], 0)],
-        growth.rows(node),
-    )
+    column = router.input[node if is_split else max(growth.parent[node], 0)]
+    rows = growth.rows(node)
     dots = np.column_stack(
         [tree.sample_.inputs.values[rows, column], tree.sample_.outputs.values[rows, 0]]
     )

@@ -80,8 +80,8 @@ def _falling_inputs(units: Sample) -> Iterator[Finding]:
             yield Finding(
                 "falling_input",
                 f"Input {quoted(name)} falls as the outputs rise (rank correlation "
-                f"{row.mean():.2f}), "
-                "but every model here assumes that more input never hurts. Invert it, or drop it.",
+                f"{row.mean():.2f}), but every model here assumes that more input never hurts. "
+                "Invert it, or drop it.",
             )
 
 
@@ -102,10 +102,9 @@ def _special_values(units: Sample) -> Iterator[Finding]:
             elif k not in part.categories and (values == 0).any():
                 yield Finding(
                     "zeros",
-                    f"Column {quoted(name)} is zero for {listed(part.index[values == 0])}. If zero "
-                    "stands for a missing value, correct it: a zero input makes a unit hard "
-                    "to beat, "
-                    "and a zero output hard to scale.",
+                    f"Column {quoted(name)} is zero for {listed(part.index[values == 0])}. If "
+                    "zero stands for a missing value, correct it: a zero input makes a unit hard "
+                    "to beat, and a zero output hard to scale.",
                 )
 
 
@@ -143,9 +142,8 @@ def _dominant_unit(units: Sample) -> Iterator[Finding]:
             if (share := (change > 0.2).mean()) > 0.5:
                 yield Finding(
                     "dominant_unit",
-                    f"Unit {quoted(units.index[peer])} sets most of the frontier: it worsens "
-                    "the DEA "
-                    f"score of {share:.0%} of the others by more than a fifth. Check its numbers, "
-                    "and report the results with and without it.",
+                    f"Unit {quoted(units.index[peer])} sets most of the frontier: it worsens the "
+                    f"DEA score of {share:.0%} of the others by more than a fifth. Check its "
+                    "numbers, and report the results with and without it.",
                 )
                 return

@@ -84,10 +84,8 @@ def data_code(units: Sample, suffix: str = "") -> str:
 def scores_code(scores: Scores) -> tuple[str, str]:
     """The data, and then the analysis."""
     model, fitted, scored = scores.model, scores.model.fitted_units(), scores.sample
-    data, extras = (
-        ["import pandas as pd", data_code(fitted)],
-        [part.role for part in _parts(fitted)[2:]],
-    )
+    data = ["import pandas as pd", data_code(fitted)]
+    extras = [part.role for part in _parts(fitted)[2:]]
     keywords = "".join(f", {role}={role}" for role in extras)
     fit = f"model = {constructor(model)}.fit(X, Y{keywords})"
     if isinstance(model, EAT):
@@ -104,10 +102,8 @@ def scores_code(scores: Scores) -> tuple[str, str]:
         arguments.append(f"measure={scores.measure}")
 
     units = units_of(scored, fitted, scores.options)
-    (input_prices, output_prices, _), width = (
-        units.split(units.prices),
-        int(units.has_slack.size - units.z.shape[1]),
-    )
+    input_prices, output_prices, _ = units.split(units.prices)
+    width = int(units.has_slack.size - units.z.shape[1])
     arrays = {"direction": units.direction, "weights": units.weights[:, :width]}
     arrays |= {"input_prices": input_prices, "output_prices": output_prices}
     for name, value in (scores.options | ({} if scores.exact else {"exact": False})).items():

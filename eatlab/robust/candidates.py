@@ -43,11 +43,9 @@ class Candidates:
         is_plain = draws is None and self.barred.windows is None
         draws = np.ones((1, n)) if draws is None else np.require(draws, float, "CW")
         lengths = np.empty((len(self.origin), len(draws), len(settings)))
-        counts, settings, masses = (
-            np.empty(len(self.origin), np.int64),
-            np.array(settings, float),
-            np.ones(n),
-        )
+        counts = np.empty(len(self.origin), np.int64)
+        settings = np.array(settings, float)
+        masses = np.ones(n)
         for rows in blocks(len(self.origin), n * (1 + len(draws) // 50), pairs=100_000):
             reaches = enumeration.reaches(points, self.origin[rows], self.step[rows])
             weights = self.barred.weights(rows[:, None], everyone)

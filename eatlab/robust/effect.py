@@ -138,7 +138,6 @@ def _reading(name: Hashable, slopes: pd.Series, measure: str) -> str:
         return f"The effect rises with {quoted(name)} at some units and falls at others."
     is_favourable = (rising > 0.5) == (measure == "radial_output")
     return (
-        f"More {quoted(name)} looks {'favourable' if is_favourable else 'unfavourable'} "
-        "(mean slope "
-        f"{number(slopes.mean(), 2)}), which separability_test can check against chance."
+        f"More {quoted(name)} looks {'favourable' if is_favourable else 'unfavourable'} (mean "
+        f"slope {number(slopes.mean(), 2)}), which separability_test can check against chance."
     )

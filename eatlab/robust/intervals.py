@@ -249,8 +249,7 @@ def _sentence(gauge: Gauge, frame: pd.DataFrame, method: str, level: float) -> s
     caveat = "" if method == "calibrated" else " This method can cover less than it says."
     return (
         f"{level * 100:g}% intervals ({method}) for {gauge.measure.name} on {gauge.model.label}. "
-        f"{is_inside.sum():,} of {len(frame):,} intervals exclude the frontier's "
-        f"{efficient:g}, and the "
-        f"median width is {number((frame['upper'] - frame['lower']).median(), 2)}. Rank one unit "
-        f"above another only where their intervals do not overlap.{caveat}"
+        f"{is_inside.sum():,} of {len(frame):,} intervals exclude the frontier's {efficient:g}, "
+        f"and the median width is {number((frame['upper'] - frame['lower']).median(), 2)}. Rank "
+        f"one unit above another only where their intervals do not overlap.{caveat}"
     )

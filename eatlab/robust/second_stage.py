@@ -149,10 +149,8 @@ def _design(environment: Table) -> tuple[list[Any], np.ndarray, np.ndarray]:
         for code in codes[1:] if len(codes) > 1 else codes:
             columns[f"{name}_{environment.shown(k, code)}"] = values == code
     values = np.column_stack(list(columns.values())).astype(float)
-    centre, spread = (
-        values.mean(axis=0),
-        np.where(np.ptp(values, axis=0) > 0, values.std(axis=0), np.inf),
-    )
+    centre = values.mean(axis=0)
+    spread = np.where(np.ptp(values, axis=0) > 0, values.std(axis=0), np.inf)
     unscale = np.diag(np.append(1, 1 / spread))
     unscale[1:, 0] = -centre / spread
     design = np.column_stack([np.ones(len(values)), (values - centre) / spread])
@@ -168,9 +166,8 @@ def _fit(design: np.ndarray, distances: np.ndarray, names: list[Any]) -> tuple[n
     for k in range(1, len(names)):
         if np.linalg.matrix_rank(design[:, : k + 1], 1e-8) <= k:
             raise ValueError(
-                "Among the inefficient units, "
-                f"{names[k]!r} is constant or follows from the columns "
-                "of Z before it, so the design is rank-deficient. Leave it out."
+                f"Among the inefficient units, {names[k]!r} is constant or follows from the "
+                "columns of Z before it, so the design is rank-deficient. Leave it out."
             )
     beta, sigma, has_converged = truncated.fit(design, distances)
     if not has_converged:

@@ -20,10 +20,8 @@ def fit(design: np.ndarray, response: np.ndarray) -> tuple[np.ndarray, float, bo
     beta = np.linalg.lstsq(design, response)[0]
     at = np.append(beta, 1) / max((response - design @ beta).std(), 1e-12)
     # The residual and the margin above 1 are both linear in the parameters.
-    residual, margin = (
-        np.column_stack([-design, response]),
-        np.column_stack([design, -np.ones(len(design))]),
-    )
+    residual = np.column_stack([-design, response])
+    margin = np.column_stack([design, -np.ones(len(design))])
 
     def likelihood(at: np.ndarray) -> float:
         if at[-1] <= 0:

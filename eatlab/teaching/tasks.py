@@ -27,10 +27,8 @@ class _AtASplit(TreeTask):
         nodes = growth.split_nodes[: max(tree.n_leaves_ - 1, 4)]
         gains = growth.gains[nodes, growth.router.input[nodes]] > TIE * growth.error[nodes]
         self.node = self._any(nodes[gains], "split that removes error")
-        self.left, self.column = (
-            int(growth.router.left[self.node]),
-            int(growth.router.input[self.node]),
-        )
+        self.left = int(growth.router.left[self.node])
+        self.column = int(growth.router.input[self.node])
         self.search = Search(growth, self.units, self.node)
         self.curve = self.search.curve(self.column)
         self.cut = self.curve.nearest(growth.router.threshold[self.node])
@@ -53,9 +51,8 @@ class NextSplit(_AtASplit):
         )
         self.scene = self.scenes(inputs.position(self.inputs[0])).units(None)
         self.question = (
-            f"Node #{self.node + 1} is about to be split. Units below a threshold go left and "
-            "get a "
-            "lower level. Which threshold removes the most error?"
+            f"Node #{self.node + 1} is about to be split. Units below a threshold go left and get "
+            "a lower level. Which threshold removes the most error?"
         )
         self.hints = [
             "Only the left level drops, and only as far as the highest unit on the left.",
@@ -77,10 +74,8 @@ class NextSplit(_AtASplit):
         threshold = inputs.coded(
             column, by_text.get(str(typed), typed) if by_text else as_number(typed)
         )
-        curve, values = (
-            self.search.curve(column),
-            inputs.values[self.growth.rows(self.node), column],
-        )
+        curve = self.search.curve(column)
+        values = inputs.values[self.growth.rows(self.node), column]
         # A threshold typed as it is shown, to 7 digits, means that observed value.
         is_shown = np.isclose(curve.threshold, threshold, rtol=6e-7, atol=0)
         threshold = curve.threshold[curve.nearest(threshold)] if is_shown.any() else threshold
@@ -121,8 +116,8 @@ class LeftLevel(_AtASplit):
         floor = self.growth.router.level[below, self.output].max(initial=-np.inf)
         self.question = (
             f"Node #{self.node + 1} is split, and units with "
-            f"{rule(self.growth, self.units, self.left)} go "
-            f"left. What is the left child's level of {self.units.outputs.columns[self.output]}? "
+            f"{rule(self.growth, self.units, self.left)} go left. What is the left child's level "
+            f"of {self.units.outputs.columns[self.output]}? "
             + (
                 f"The highest leaf with less input has the level {number(floor)}. "
                 if len(below)
@@ -186,10 +181,8 @@ class _AtAUnit(TreeTask):
 class FindLeaf(_AtAUnit):
     def __init__(self, tree: EAT, seed: int) -> None:
         super().__init__(tree, seed)
-        self.answer, self.question = (
-            self.leaf + 1,
-            f"{self.facts}. Which leaf holds it? Give its number.",
-        )
+        self.answer = self.leaf + 1
+        self.question = f"{self.facts}. Which leaf holds it? Give its number."
         self.hints = [
             "Start at #1. Go left when the value is below the threshold, and right when it "
             "is equal or above."

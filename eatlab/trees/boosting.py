@@ -138,12 +138,10 @@ class EATBoost(Ensemble):
     ) -> Self:
         """Become the fitted sum of these trees. `counts` marks the rows of each run."""
         self.sample_, self.routers_, self.start_ = units, routers, start
-        self.rules_, self.rate_, self.counts_, self.weight_ = (
-            rules,
-            rate,
-            counts,
-            rate / len(counts),
-        )
+        self.rules_ = rules
+        self.rate_ = rate
+        self.counts_ = counts
+        self.weight_ = rate / len(counts)
         self.n_estimators_ = len(routers)
         # Filled on first use. Copies of this fit share it.
         self._boxes: list[Technology] = []

@@ -52,10 +52,8 @@ class Search:
         )
 
         links = np.zeros((n_nodes, arrays.N_LINKS), np.int64)
-        links[:, arrays.LEFT], links[:, arrays.INPUT] = (
-            router.left[:n_nodes],
-            router.input[:n_nodes],
-        )
+        links[:, arrays.LEFT] = router.left[:n_nodes]
+        links[:, arrays.INPUT] = router.input[:n_nodes]
         fields = (router.threshold, growth.error, router.level, growth.lower, growth.upper)
         unused = [np.empty((0, 0))] * 3
         self.nodes = arrays.Nodes(

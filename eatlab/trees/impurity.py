@@ -61,14 +61,10 @@ class Impurity:
         )
         cuts, x = np.flatnonzero(errors[1, 1:-1] >= 0) + 1, self._x[j, rows].astype(float)
         sums, none = y.cumsum(axis=0), np.empty((len(cuts), 0), int)
-        left, right = (
-            sums[cuts - 1] / cuts[:, None],
-            (sums[-1] - sums[cuts - 1]) / (len(rows) - cuts)[:, None],
-        )
-        thresholds, (before, after) = (
-            self.tidied(j, x[cuts - 1] / 2 + x[cuts] / 2),
-            errors[:, cuts] * self._to_r,
-        )
+        left = sums[cuts - 1] / cuts[:, None]
+        right = (sums[-1] - sums[cuts - 1]) / (len(rows) - cuts)[:, None]
+        thresholds = self.tidied(j, x[cuts - 1] / 2 + x[cuts] / 2)
+        before, after = errors[:, cuts] * self._to_r
         return Curve(thresholds, cuts, before, after, left, right, none, none)
 
     def best_splits(
@@ -153,10 +149,8 @@ def _best_splits(
         for k in range(1, len(rows)):
             gain = errors[1, 0] - errors[0, k] - errors[1, k]
             if errors[1, k] >= 0 and not gain <= best[0, node]:
-                best[0, node], best[1, node] = (
-                    gain,
-                    np.float64(x[rows[k - 1]]) / 2 + np.float64(x[rows[k]]) / 2,
-                )
+                best[0, node] = gain
+                best[1, node] = np.float64(x[rows[k - 1]]) / 2 + np.float64(x[rows[k]]) / 2
         # A stable partition leaves each child's rows sorted.
         n_left, n_right = 0, 0
         for row in rows:

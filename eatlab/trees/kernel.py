@@ -194,15 +194,11 @@ def _split(rows: Rows, nodes: Nodes, scratch: Scratch, node: int, left: int) -> 
         links[child, START] = start if child == left else cut
         links[child, STOP] = cut if child == left else links[node, STOP]
         for k in range(len(order)):
-            nodes.lower[child, k], nodes.upper[child, k] = (
-                nodes.lower[node, k],
-                nodes.upper[node, k],
-            )
+            nodes.lower[child, k] = nodes.lower[node, k]
+            nodes.upper[child, k] = nodes.upper[node, k]
     is_last_slab = x[j, order[j, links[node, STOP] - 1]] == threshold
-    links[left + 1, IS_SLICED], links[left + 1, INPUT] = (
-        links[node, IS_SLICED] and not is_last_slab,
-        j,
-    )
+    links[left + 1, IS_SLICED] = links[node, IS_SLICED] and not is_last_slab
+    links[left + 1, INPUT] = j
     nodes.upper[left, j], nodes.lower[left + 1, j] = threshold, threshold
     for r in range(rows.y.shape[1]):
         nodes.level[left, r] = nodes.left_level[node, r]

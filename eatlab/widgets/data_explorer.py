@@ -82,12 +82,10 @@ class DataExplorer(View):
         self.view: Any = None
         self._upload: tuple[str, bytes] | None = None
         self._shown: str | None = None
-        self.roles, self.notes, self.listing, self.stage = (
-            Html(),
-            Html(is_live=True),
-            Html(),
-            ipw.VBox(),
-        )
+        self.roles = Html()
+        self.notes = Html(is_live=True)
+        self.listing = Html()
+        self.stage = ipw.VBox()
         self.roles.on_message("action", self._handler(self._assign))
         self.controls |= {"roles": self.roles, "code": self.listing}
 

@@ -58,10 +58,8 @@ class NetworkGraph(UnitView):
 
     def _draw(self) -> None:
         self.graph = graph = networks.drawing(self.network, self.row)
-        ids, top = (
-            {key: k for k, key in enumerate(graph, 1)},
-            max(y for _, (_, y) in graph.nodes.data("pos")),
-        )
+        ids = {key: k for k, key in enumerate(graph, 1)}
+        top = max(y for _, (_, y) in graph.nodes.data("pos"))
         nodes = [
             {
                 "id": ids[key],

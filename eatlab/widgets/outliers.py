@@ -38,10 +38,8 @@ class OutlierExplorer(UnitView):
             raise ValueError("OutlierExplorer shows the result of oriented_outliers.")
         super().__init__(result.records.index)
         self.records, names = result.records, result.records.columns
-        self._results, self._scenes = (
-            {tuple(result.orientation.values()): result},
-            HullScenes(result),
-        )
+        self._results = {tuple(result.orientation.values()): result}
+        self._scenes = HullScenes(result)
         self.orientation, self.columns, self.unit = result.orientation, names[:2], unit
 
         self.chips = self.controls["orientation"] = Html()

@@ -68,11 +68,9 @@ class PanelExplorer(UnitView):
         self._last_row, self.unit = int(panel.unit[self._change.later[0]]), unit
         self.row = self._last_row if unit is None else self.row
         inputs, outputs, _ = panel.rows.tables
-        self.period, self.input, self.output = (
-            panel.periods[0],
-            inputs.columns[0],
-            outputs.columns[0],
-        )
+        self.period = panel.periods[0]
+        self.input = inputs.columns[0]
+        self.output = outputs.columns[0]
 
         slider = Slider(high=len(panel.periods) - 1, label="Period", interval=1200)
         self._control("transport", slider, lambda k: setattr(self, "period", panel.periods[k]))
@@ -112,10 +110,9 @@ class PanelExplorer(UnitView):
         total, catching_up, shift = self.change.loc[key].iloc[:3] - 1
         what = "productivity" if getattr(self.panel.model, "rts", "") == "crs" else "index"
         return (
-            f"{name}'s {what} changed by {total:+.1%} in {self.period}: "
-            f"{catching_up:+.1%} from catching up "
-            f"with the frontier, and {shift:+.1%} from the frontier's own shift, "
-            f"on {self.panel.model.label}."
+            f"{name}'s {what} changed by {total:+.1%} in {self.period}: {catching_up:+.1%} from "
+            f"catching up with the frontier, and {shift:+.1%} from the frontier's own shift, on "
+            f"{self.panel.model.label}."
         )
 
     @property
@@ -186,8 +183,8 @@ class PanelExplorer(UnitView):
             ),
         ]
         notes = [
-            "Other inputs are held at this unit's values, "
-            "so other units need not lie under the curve."
+            "Other inputs are held at this unit's values, so other units need not lie under the "
+            "curve."
         ] * bool(view.others)
         notes = ["With bads, the frontier is no single curve."] if panel.rows.bads.width else notes
         return Scene(
@@ -201,10 +198,8 @@ class PanelExplorer(UnitView):
 
     def _draw(self) -> None:
         periods = self.panel.periods
-        now, start = (
-            periods.get_loc(self.period),
-            int(self.panel.period[self.panel.unit == self._chosen].min()),
-        )
+        now = periods.get_loc(self.period)
+        start = int(self.panel.period[self.panel.unit == self._chosen].min())
         self.controls["transport"].show(now, f"{self.panel.names[1]} {self.period}")
         self.controls["input"].value, self.controls["output"].value = self.input, self.output
         self.plot.show(self._scene(now))

@@ -77,9 +77,8 @@ class PruningPath(TreeView):
             why = "it has one leaf" if not self.n_steps else "it was not pruned by cv="
             return f"{start}. This tree has no cross-validated curve, because {why}."
         rule = (
-            f"Pruning keeps {counted(validation.chosen, 'leaf', 'leaves')}: "
-            "the smallest tree whose cross-validated "
-            "error is within one standard error of the least."
+            f"Pruning keeps {counted(validation.chosen, 'leaf', 'leaves')}: the smallest tree "
+            "whose cross-validated error is within one standard error of the least."
         )
         if pd.isna(row["cv_error"]):
             return f"{start}. This size was not a candidate. {rule}"

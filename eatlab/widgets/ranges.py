@@ -67,9 +67,8 @@ class IntervalRanking(UnitView):
         ]
         return (
             f"{as_subject(self._unit_name)} lies between {number(start, 3)} and {number(end, 3)}. "
-            "It is clearly "
-            f"behind {counted(better, 'unit')}, clearly ahead of {worse}, "
-            f"and overlaps {len(low) - 1 - better - worse}."
+            f"It is clearly behind {counted(better, 'unit')}, clearly ahead of {worse}, and "
+            f"overlaps {len(low) - 1 - better - worse}."
         )
 
     @property

@@ -278,14 +278,10 @@ class Sandbox(View):
         controls["x"].value, controls["y"].value = (float(f"{value:.6g}") for value in point)
         controls["shape"].value, controls["seed"].value = self.shape, self.seed
         controls["n"].value, controls["n"].caption = self.n, counted(self.n, "unit")
-        controls["noise"].value, controls["noise"].caption = (
-            round(100 * self.noise),
-            f"Noise {self.noise:.0%}",
-        )
-        controls["undo"].disabled, controls["truth"].disabled = (
-            not self._history,
-            not self._true_shape,
-        )
+        controls["noise"].value = round(100 * self.noise)
+        controls["noise"].caption = f"Noise {self.noise:.0%}"
+        controls["undo"].disabled = not self._history
+        controls["truth"].disabled = not self._true_shape
         for name in _MODELS:
             controls[name].value = name in self.models
 

@@ -127,10 +127,8 @@ class TreeView(UnitView):
         return self._control("transport", slider, "step")
 
     def _draw_transport(self) -> None:
-        leaves, error = (
-            counted(self.step + 1, "leaf", "leaves"),
-            number(self._errors[self.step], 4, compact=True),
-        )
+        leaves = counted(self.step + 1, "leaf", "leaves")
+        error = number(self._errors[self.step], 4, compact=True)
         self.controls["transport"].show(
             self.step, f"Split {self.step:,} of {self.n_steps:,} · {leaves} · error {error}"
         )

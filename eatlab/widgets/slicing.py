@@ -119,8 +119,6 @@ class SlicedView(UnitView):
         self.controls["output"].value = self.output
         for column, slider in enumerate(self._sliders):
             slider.layout.display = None if column in view.others else "none"
-            place, value = (
-                np.abs(self._values[column] - view.held[column]).argmin(),
-                inputs.shown(column, view.held[column]),
-            )
+            place = np.abs(self._values[column] - view.held[column]).argmin()
+            value = inputs.shown(column, view.held[column])
             slider.show(int(place), f"{inputs.columns[column]} = {number(value, 4)}")

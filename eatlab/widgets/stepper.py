@@ -51,10 +51,8 @@ class SplitStepper(TreeView):
 
         self.text = self.controls["sentence"] = Html(is_live=True).add_class("eatlab-sentence")
         self.verdict = Html(is_live=True)
-        self.scatter, self.chart = (
-            Plot(mode="threshold", height=190),
-            Plot(mode="threshold", height=125),
-        )
+        self.scatter = Plot(mode="threshold", height=190)
+        self.chart = Plot(mode="threshold", height=125)
         self._control("units", self.scatter, self._point, trait="pointer")
         self._control("errors", self.chart, self._point, trait="pointer")
         inputs = self._control("input", menu("Input", []), "input")

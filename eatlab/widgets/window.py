@@ -43,10 +43,8 @@ class WindowExplorer(SlicedView):
             raise ValueError("WindowExplorer shows a model that was fitted with environment=.")
         super().__init__(model.fitted_units())
         self.model, self.windows = model.snapshot(), model.windows_
-        self._overall, self._table = (
-            self.model.snapshot().adopt(self.units),
-            self.windows.environment,
-        )
+        self._overall = self.model.snapshot().adopt(self.units)
+        self._table = self.windows.environment
         self._overall_line: tuple[Viewpoint | None, Any] = None, None
         self._moving = 0
         self._go_to(self._table.most_typical())
@@ -190,10 +188,8 @@ class WindowExplorer(SlicedView):
         )
         if current is None or self.row is None:
             return text
-        measure, unit = (
-            "directional" if self.units.bads.width else "radial_output",
-            replace(self.units.take(np.array([self.row])), environment=None),
-        )
+        measure = "directional" if self.units.bads.width else "radial_output"
+        unit = replace(self.units.take(np.array([self.row])), environment=None)
         here, overall = (
             number(model.score_units(unit, measure, {}).score.iloc[0], 3)
             for model in (current, self._overall)

@@ -91,10 +91,8 @@ def restore(
         and all(v is None or (type(v) is int and v > 0) for v in (rules[0] or 0, *rules[2:]))
     )
     if isinstance(model, RFEAT):
-        n_drawn, seeds = (
-            checked(arrays["n_drawn"], int, n + 1),
-            checked(arrays["seeds"], int, len(routers)),
-        )
+        n_drawn = checked(arrays["n_drawn"], int, n + 1)
+        seeds = checked(arrays["seeds"], int, len(routers))
         require(n_drawn.min() >= 1 and n_drawn.max() <= m and seeds.min() >= 0)
         curve = checked(arrays["oob_curve"], float, len(routers))
         return model.adopt(
