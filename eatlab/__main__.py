@@ -1,5 +1,3 @@
-import sys
+from eatlab.cli import run
 
-from eatlab.cli import main
-
-sys.exit(main())
+run()

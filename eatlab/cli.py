@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import csv
+import gc
 import os
 import re
 import sys
@@ -93,6 +94,14 @@ def _lesson_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"eatlab {el.__version__}")
     return parser
+
+
+def run() -> NoReturn:
+    """The command itself. Importing the libraries makes many objects and next to no garbage."""
+    gc.set_threshold(100_000)
+    status = main()
+    gc.freeze()
+    sys.exit(status)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -201,27 +210,20 @@ def _score(options: argparse.Namespace) -> None:
         _print(scores)
 
 
+def _cell(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.6f}"
+    return "" if value is None else " ".join(str(value).split())
+
+
 def _print(scores: Any) -> None:
     from eatlab.reports.tables import flattened
 
     headers, columns, n_labels = flattened(scores.to_frame())
-    cells = [
-        [
-            header,
-            *(
-                ""
-                if v is None
-                else f"{v:.6f}"
-                if isinstance(v, float)
-                else " ".join(str(v).split())
-                for v in column
-            ),
-        ]
-        for header, column in zip(headers, columns, strict=True)
-    ]
+    cells = [[header, *map(_cell, column)] for header, column in zip(headers, columns, strict=True)]
     widths = [max(map(len, column)) for column in cells]
     row = "  ".join(f"{{:{'<' if k < n_labels else '>'}{width}}}" for k, width in enumerate(widths))
-    text = "\n".join([scores.headline, *(row.format(*line) for line in zip(*cells, strict=True))])
+    text = "\n".join([scores.sentence, *(row.format(*line) for line in zip(*cells, strict=True))])
     # A Windows console may lack a name's letters.
     encoding = sys.stdout.encoding or "utf-8"
     print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)

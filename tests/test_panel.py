@@ -261,3 +261,37 @@ def test_refusals(rice):
 def test_a_grid_of_words_is_refused_before_fitting(schools):
     with pytest.raises(ValueError, match=r"grid\['gamma'\].*list of numbers"):
         el.EfficiencySVR(grid={"gamma": ["scale"]}).fit(schools.X, schools.Y, np.full(70, 0.5))
+
+
+def two_firms_over(periods):
+    index = pd.MultiIndex.from_product([["a", "b"], periods])
+    return pd.Series(1.0, index, name="x"), pd.Series([1.0, 2, 4] * 2, index, name="y")
+
+
+@pytest.mark.parametrize(
+    "periods",
+    [
+        ["2019Q4", "2020Q1", "2020Q2"],
+        ["t1", "t2", "t3"],
+        ["A", "B", "C"],
+        pd.CategoricalIndex(["Jan", "Feb", "Mar"], ["Jan", "Feb", "Mar"], ordered=True),
+    ],
+)
+def test_text_periods_with_a_clear_order(periods):
+    assert_allclose(el.malmquist(el.DEA("crs"), *two_firms_over(periods))["malmquist"], 2)
+
+
+@pytest.mark.parametrize(
+    "periods",
+    [
+        ["Jan", "Feb", "Mar"],
+        ["Q4 2019", "Q1 2020", "Q2 2020"],
+        ["12/2019", "01/2020", "02/2020"],
+        pd.CategoricalIndex(["before", "during", "after"]),
+    ],
+)
+def test_text_periods_that_would_sort_wrongly_are_refused(periods):
+    X, Y = two_firms_over(periods)
+    for rows in (slice(None), X.index.argsort()):
+        with pytest.raises(ValueError, match="may not be their order in time"):
+            el.malmquist(el.DEA("crs"), X.iloc[rows], Y.iloc[rows])

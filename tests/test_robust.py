@@ -238,3 +238,11 @@ def test_refusals(call, message):
 def test_narrow_windows_warn():
     with pytest.warns(UserWarning, match="median window holds"):
         el.FDH(bandwidth=0.05).fit(X, Y, environment=Z)
+
+
+def test_bare_inputs_take_their_labels_from_the_environment():
+    z = pd.Series([0, 0, 1, 1], list("dcba"), name="z")
+    model = el.FDH(bandwidth=0.5).fit([1, 2, 1, 2], [1, 2, 5, 6], environment=z)
+    assert model.predict([2, 2, 2, 2], environment=z)["y1"].to_dict() == dict(
+        zip("dcba", [2, 2, 6, 6], strict=True)
+    )

@@ -260,3 +260,15 @@ def test_tables_of_zeros_and_ones_end_in_a_status(rts):
             prices = dict.fromkeys(MEASURES[measure].required, (1,))
             frame = model.efficiency(measure=measure, fixed=fixed, **prices).to_frame()
             assert (frame["score"].notna() == (frame["status"] == "optimal")).all()
+
+
+def test_too_many_pairs_on_a_non_convex_technology_are_refused():
+    @el.measure(efficient=1)
+    def growth(unit, mix):
+        t = cp.Variable()
+        return cp.Maximize(t), [mix.x <= unit.x, mix.y >= t * unit.y]
+
+    x = np.arange(1.0, 100_002)
+    for model, measure in ((el.FDH("crs"), "radial_output"), (el.FDH(), growth)):
+        with pytest.raises(ValueError, match=r"past the limit .* Score a sample"):
+            model.fit(x, x).efficiency(measure=measure)

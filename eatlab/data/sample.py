@@ -71,13 +71,10 @@ class Sample:
         if np.diff(first[order]).all():
             return order
         others = [] if self.environment is None else [self.environment.values]
+        columns = [pd.factorize(v, sort=True) for v in np.hstack([self.stacked(), *others]).T]
         # Small whole numbers sort several times as fast as floats.
-        ranks = (
-            pd.factorize(values, sort=True) for values in np.hstack([self.stacked(), *others]).T
-        )
-        return np.lexsort(
-            [rank.astype(np.min_scalar_type(len(seen))) for rank, seen in ranks][::-1]
-        )
+        ranks = [rank.astype(np.min_scalar_type(len(distinct))) for rank, distinct in columns]
+        return np.lexsort(ranks[::-1])
 
 
 def positions_in(index: pd.Index, label: Hashable, what: str = "unit") -> np.ndarray:
@@ -111,9 +108,8 @@ def read(
         if values is not None or not is_optional:
             given[role] = table.read(values, role, fitted.get(role))
             _check_lengths(given[role], given["X"])
-    leader = next((part for part in given.values() if part.has_labels), given["X"])
-    paired = {role: paired_with(part, leader) for role, part in given.items()}
-    no_bads = Table("bads", np.empty((len(leader), 0)), leader.index, pd.Index([]))
+    paired = dict(zip(given, together(*given.values()), strict=True))
+    no_bads = Table("bads", np.empty((len(paired["X"]), 0)), paired["X"].index, pd.Index([]))
     sample = Sample(
         paired["X"], paired["Y"], paired.get("bads", no_bads), paired.get("environment")
     )
@@ -149,6 +145,12 @@ def check_given(fitted: Table | None, given: Any, role: str) -> None:
         )
     if (fitted is None or not fitted.width) and given is not None:
         raise ValueError(f"The model was fitted without {role}. Pass {role}= to fit() first.")
+
+
+def together(*parts: Table) -> list[Table]:
+    """The tables in the order, and under the labels, of the first that has labels."""
+    leader = next((part for part in parts if part.has_labels), parts[0])
+    return [paired_with(part, leader) for part in parts]
 
 
 def paired_with(part: Table, leader: Table) -> Table:

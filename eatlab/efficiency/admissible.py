@@ -15,6 +15,9 @@ from eatlab.efficiency.technology import Technology
 
 MAX_UNITS = 1_000_000
 MAX_VARIABLES = 100
+# On a non-convex technology: pairs of unit and point to scale, and to solve a user's measure for.
+MAX_SCALED_PAIRS = 10**10
+MAX_PROGRAMS = 10**8
 _MAX_SPAN = 1e9
 _SHIFT_INVARIANT = (
     "Negative values can be scored only under rts='vrs' and without bads, by 'additive', "
@@ -28,6 +31,14 @@ def check_size(fitted: Sample, scored: Sample) -> None:
         raise ValueError(
             f"Scoring takes at most {MAX_UNITS:,} units and {MAX_VARIABLES} variables, and this "
             f"has {n:,} and {width}. Take a sample, or combine columns."
+        )
+
+
+def check_pairs_tried(n_units: int, n_points: int, limit: int) -> None:
+    if n_units * n_points > limit:
+        raise ValueError(
+            f"This tries each of {n_units:,} units against each of {n_points:,} points, past the "
+            f"limit of {limit:,} pairs. Score a sample of the units, or use a convex technology."
         )
 
 

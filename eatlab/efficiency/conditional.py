@@ -123,13 +123,11 @@ class Conditional(Frontier):
         fitted = self.fitted_units()
         inputs = table.read(X, "X", like=fitted.inputs)
         sample.check_given(fitted.environment, environment, "environment")
-        places = sample.paired_with(
-            table.read(environment, "environment", fitted.environment), inputs
-        )
+        places = table.read(environment, "environment", fitted.environment)
+        inputs, places = sample.together(inputs, places)
         levels = np.full((len(inputs), fitted.outputs.width), np.nan)
-        for place, rows in (
-            pd.DataFrame(places.values).groupby(list(range(places.width))).indices.items()
-        ):
+        groups = pd.DataFrame(places.values).groupby(list(range(places.width)))
+        for place, rows in groups.indices.items():
             if model := self.at_place(np.atleast_1d(place)):
                 levels[rows] = model.levels(inputs.values[rows])
         return pd.DataFrame(levels, inputs.index, fitted.outputs.columns)

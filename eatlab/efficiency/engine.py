@@ -7,6 +7,7 @@ from scipy import sparse
 
 from eatlab._runtime import progress
 from eatlab.efficiency import enumeration, linear
+from eatlab.efficiency.admissible import MAX_PROGRAMS, MAX_SCALED_PAIRS, check_pairs_tried
 from eatlab.efficiency.barred import NOTHING_BARRED, Barred
 from eatlab.efficiency.compiler import compile_programs
 from eatlab.efficiency.measures.base import Measure
@@ -84,7 +85,10 @@ def _solve(
     if not technology.convex:
         walk = measure.enumeration(units)
         if walk is None:
+            check_pairs_tried(len(units), len(technology.points), MAX_PROGRAMS)
             return _point_by_point(measure, technology, units, barred)
+        if not technology.is_rigid:
+            check_pairs_tried(len(units), len(points), MAX_SCALED_PAIRS)
         return enumeration.solve(walk, technology, points, barred)
     if isinstance(measure, Hyperbolic):
         return _by_tangents(technology, units, points, barred, hints)

@@ -66,8 +66,9 @@ class Evaluation:
         units = options.units_of(scored, fitted, given)
         admissible.check_weight_bounds(given, technology.convex)
         if "weight_bounds" in given:
-            trade_offs = options.trade_offs(given["weight_bounds"], fitted)
-            technology = replace(technology, trade_offs=trade_offs)
+            from eatlab.efficiency.weight_bounds import trade_offs
+
+            technology = replace(technology, trade_offs=trade_offs(given["weight_bounds"], fitted))
         return cls(measure, technology, units, barred_to(scored, fitted, given, windows))
 
     def take(self, rows: np.ndarray) -> Evaluation:

@@ -309,7 +309,7 @@ class Scores:
         return {unit: reason for unit, reason in dropped.items() if unit not in self.sample.index}
 
     @property
-    def headline(self) -> str:
+    def sentence(self) -> str:
         """What these scores are, in a sentence or two."""
         left_out = f" Left out: {listed(self.dropped)}." if self.dropped else ""
         approximate = "" if self.exact else " Approximate (exact=False)."
@@ -320,10 +320,10 @@ class Scores:
         )
 
     def __repr__(self) -> str:
-        return f"{self.headline}\n{self.to_frame()!r}"
+        return f"{self.sentence}\n{self.to_frame()!r}"
 
     def _repr_html_(self) -> str:
-        return captioned(self.headline, self.to_frame().to_html(max_rows=20, notebook=True))
+        return captioned(self.sentence, self.to_frame().to_html(max_rows=20, notebook=True))
 
     def _series(self, values: np.ndarray, name: str) -> pd.Series:
         return pd.Series(values, self.sample.index, name=name, copy=True)

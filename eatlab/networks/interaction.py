@@ -139,9 +139,8 @@ def _directions(given: Table) -> np.ndarray:
         )
     vectors = np.empty((given.width, len(periods), len(units)))
     vectors[:, period, unit] = given.values.T
-    for node, when in np.argwhere(np.ptp(vectors, axis=2) <= 1e-12 * np.abs(vectors).max(axis=2))[
-        :1
-    ]:
+    is_flat = np.ptp(vectors, axis=2) <= 1e-12 * np.abs(vectors).max(axis=2)
+    for node, when in np.argwhere(is_flat)[:1]:
         raise ValueError(
             f"Column {quoted(given.columns[node])} is the same for all units in period "
             f"{quoted(periods[when])}, so it has no direction there. Leave out one or the other."

@@ -241,9 +241,8 @@ class NetworkScores:
         n, n_goods = len(self.units), len(self._scale)
         # A reference point is one process of one unit. Under vrs, each process's weights sum to 1.
         net = np.vstack(fitted @ (network.gives - network.takes)) / self._scale
-        marks = np.repeat(np.eye(len(network.order)), len(fitted), axis=0)[
-            :, : None if self.model.rts_ == "vrs" else 0
-        ]
+        n_sums = len(network.order) if self.model.rts_ == "vrs" else 0
+        marks = np.repeat(np.eye(len(network.order), n_sums), len(fitted), axis=0)
         technology = Technology(
             np.hstack([net, marks]), pd.RangeIndex(len(net)), 0, n_goods, True, "crs"
         )

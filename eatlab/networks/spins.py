@@ -108,12 +108,10 @@ class Spins:
         values = np.append(start.couplings[edges], start.fields if self.has_fields else [])
         if len(values):
             options = {"ftol": 1e-14, "gtol": 1e-5, "maxiter": 2000}
-            values = (
-                unit
-                * optimize.minimize(
-                    loss, values / unit, jac=True, method="L-BFGS-B", options=options
-                ).x
+            best = optimize.minimize(
+                loss, values / unit, jac=True, method="L-BFGS-B", options=options
             )
+            values = unit * best.x
         couplings, fields = unpacked(values)
         return Fit(couplings, fields, self._likelihood(couplings, fields)[0])
 
@@ -121,6 +119,5 @@ class Spins:
         """Also each spin less its expectation, which is the gradient in the pull on it."""
         pull = (couplings @ self.flat).reshape(self.vectors.shape) + fields[:, None]
         logs, slopes = log_normaliser(np.sqrt(np.einsum("ijk,ijk->ij", pull, pull)), self.d)
-        return float(np.vdot(pull, self.vectors) - logs.sum()), self.vectors - pull * slopes[
-            ..., None
-        ]
+        likelihood = float(np.vdot(pull, self.vectors) - logs.sum())
+        return likelihood, self.vectors - pull * slopes[..., None]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -89,20 +90,23 @@ def _sorted(index: pd.Index, level: int) -> tuple[np.ndarray, pd.Index]:
             f"The row {quoted(index[row])} lacks its {('unit', 'period')[level]}. Fill it in."
         )
     codes, distinct = pd.factorize(labels, sort=True)
-    if (
-        level == 1
-        and not isinstance(labels, pd.CategoricalIndex)
-        and distinct.inferred_type in ("string", "mixed-integer", "mixed")
-    ):
+    is_ordered = getattr(labels.dtype, "ordered", False)
+    if level == 1 and not is_ordered and any(isinstance(period, str) for period in distinct):
         _check_order(distinct)
     return codes, distinct
 
 
 def _check_order(periods: pd.Index) -> None:
-    """Text sorts '10' before '9', which would pair the wrong periods."""
-    padded = periods.astype(str).str.replace(r"\d+", lambda digits: digits[0].zfill(20), regex=True)
-    if not padded.is_monotonic_increasing:
+    """Text sorts '10' before '9', and 'Feb' before 'Jan', which would pair the wrong periods."""
+    texts = [str(period) for period in periods]
+    numbers = [[int(digits) for digits in re.findall(r"\d+", text)] for text in texts]
+    is_clear = all(len(text) == 1 for text in texts)
+    if len({re.sub(r"\d+", "#", text) for text in texts}) == 1:
+        moving = [values for values in zip(*numbers, strict=True) if len(set(values)) > 1]
+        # Of several numbers, only a leading year is sure to be the one that counts most.
+        is_clear = numbers == sorted(numbers) and (len(moving) <= 1 or min(moving[0]) >= 1000)
+    if not is_clear:
         raise ValueError(
-            f"The periods are text, and sort as {listed(periods)}. Make them numbers, dates, or an "
-            "ordered categorical."
+            f"The periods are text, and sort as {listed(periods)}, which may not be their order in "
+            "time. Make them numbers, dates, or an ordered categorical."
         )

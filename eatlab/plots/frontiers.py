@@ -15,7 +15,7 @@ from eatlab.data.model import Model
 from eatlab.plots import palette
 from eatlab.plots.growth_scenes import GrowthScenes
 from eatlab.plots.render import render
-from eatlab.plots.scene import padded
+from eatlab.plots.scene import Mark, padded
 from eatlab.plots.viewpoint import Viewpoint, held_inputs
 from eatlab.trees.tree import Tree
 
@@ -53,18 +53,18 @@ def frontier(
     row = None if at is None or isinstance(at, Mapping | pd.Series) else view.sample.position(at)
     others = [beside] if isinstance(beside, str | Model) else list(beside)
     models = [model, *(other for other in others if not isinstance(other, str))]
-    line = view.frontier(model.for_unit(view.sample, row), width=2.4)
-    lines = [replace(line, label=line.label + _own_settings(model, models))]
-    for other in others:
+    lines: list[Mark] = []
+    for other in (model, *others):
         if isinstance(other, str):
             line = view.rival(settings.choice("beside", other.upper(), ("FDH", "DEA")))
         elif not other.fitted_units().columns.equals(view.sample.columns):
             raise ValueError(f"{other.label} was fitted on other columns. Fit both on the same.")
         else:
-            line = view.frontier(other.for_unit(other.fitted_units(), row))
+            faced = other.for_unit(other.fitted_units(), row)
+            label = faced.label + _own_settings(other, models)
+            line = view.frontier(faced, label, width=2 if lines else 2.4)
         color, dashes = palette.line_of(line.label, [(mark.color, mark.dashes) for mark in lines])
-        label = line.label + ("" if isinstance(other, str) else _own_settings(other, models))
-        lines.append(replace(line, color=color, dashes=dashes, label=label))
+        lines.append(replace(line, color=color, dashes=dashes))
     lines += [] if truth is None else [view.truth(truth)]
     scene = view.scene([view.units, *view.units_in_slice(), *lines])
     scene.y = padded(scene.y.label, np.concatenate([view.y, *(line.y for line in lines)]), 0.06)

@@ -51,17 +51,12 @@ class HullScenes:
         if is_whole and row is not None and self.is_outlier[row]:
             weights = np.append(self.weights(row)[self.columns], 0)[:2]
             marks.append(_line(self.x[row], self.y[row], weights, self.x_axis, self.y_axis))
-        notes = (
-            []
-            if is_whole
-            else [
-                "The outline is that of these two columns. "
-                "Outliers inside it stand out in the others."
-            ]
-        )
-        notes += [f"{len(self.rows):,} of {n:,} records are drawn, with the boundary's."] * (
-            len(self.rows) < n
-        )
+        notes = []
+        if not is_whole:
+            notes.append("The outline is that of these two columns.")
+            notes.append("Outliers inside it stand out in the others.")
+        if len(self.rows) < n:
+            notes.append(f"{len(self.rows):,} of {n:,} records are drawn, with the boundary's.")
         return Scene(self.x_axis, self.y_axis, marks + self._ring(row, self.y), " ".join(notes))
 
     def best_case(self, row: int) -> Scene:
@@ -112,16 +107,12 @@ class HullScenes:
         words = [list(self.result.orientation.values())[k] for k in self.columns]
         rows, axes = np.flatnonzero(self.result.on_boundary), (self.x_axis, self.y_axis)
         points = np.column_stack([self.x[rows], self.y[rows]])
-        for k, sides in enumerate(
-            [_OPEN_SIDE[word] for word in words] + [[-1, 1]] * (len(words) == 1)
-        ):
+        open_sides = [_OPEN_SIDE[word] for word in words] + [[-1, 1]]
+        for k, (axis, sides) in enumerate(zip(axes, open_sides, strict=False)):
+            span = axis.high - axis.low
             for side in sides:
                 far = points.copy()
-                far[:, k] = (
-                    axes[k].high + (axes[k].high - axes[k].low)
-                    if side > 0
-                    else axes[k].low - (axes[k].high - axes[k].low)
-                )
+                far[:, k] = axis.high + span if side > 0 else axis.low - span
                 points = np.vstack([points, far])
         scaled = (points - points.min(axis=0)) / [axis.high - axis.low for axis in axes]
         if len(points) < 3:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -33,9 +34,8 @@ def place(
     taken, written = np.hstack([dots - 2, dots + 2]), 0
     steps = np.vstack([_DIRECTIONS] * len(_DISTANCES))
     reach = np.repeat(_DISTANCES, len(_DIRECTIONS)) / np.linalg.norm(steps, axis=1)
-    for point, anchor, name, color in list(zip(points, anchors, names, colors, strict=True))[
-        :MAX_NAMES
-    ]:
+    named = zip(points, anchors, names, colors, strict=True)
+    for point, anchor, name, color in islice(named, MAX_NAMES):
         name = " ".join(name.split())
         width = TextToPath().get_text_width_height_descent(name, font, False)[0]
         half = np.array([1.05 * width / 2 + 1.5, _FONT_SIZE * 0.62])

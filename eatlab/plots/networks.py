@@ -60,13 +60,9 @@ def _processes(scores: NetworkScores, row: int | None) -> nx.DiGraph:
     depths = {p: k for k, layer in enumerate(nx.topological_generations(source)) for p in layer}
     flow = {"width": 1.8, "color": palette.GREY, "dashes": palette.SOLID, "label": ""}
     for process, node in source.nodes.items():
-        score = (
-            "no weight"
-            if np.isnan(found.get(process, 0))
-            else f"score {found[process]:.3f}"
-            if found
-            else ""
-        )
+        score = ""
+        if found:
+            score = "no weight" if np.isnan(found[process]) else f"score {found[process]:.3f}"
         graph.add_node(
             (process,),
             lines=[shortened(process), score],

@@ -25,5 +25,5 @@ _BY_MODEL: dict[str, Line] = {
 
 def line_of(label: str, taken: Collection[Line] = ()) -> Line:
     """A model's colour and dashes: the same in every figure, unless another line has them."""
-    usual = _BY_MODEL.get(label.split(" ")[0], LINES[0])
+    usual = _BY_MODEL.get(label.split(" ")[0].rstrip(","), LINES[0])
     return next((line for line in (usual, *LINES[::-1]) if line not in taken), usual)

@@ -36,9 +36,8 @@ def is_rising(frame: pd.DataFrame) -> bool:
 def ranked_rows(frame: pd.DataFrame) -> np.ndarray:
     """The rows to draw, best first."""
     middle = frame.get("bias_corrected", (frame["lower"] + frame["upper"]) / 2).to_numpy()
-    order = np.argsort(middle if is_rising(frame) else -middle, kind="stable")[
-        : np.isfinite(middle).sum()
-    ]
+    order = np.argsort(middle if is_rising(frame) else -middle, kind="stable")
+    order = order[np.isfinite(middle[order])]
     return order[thinned(len(order), MAX_RANGES)]
 
 

@@ -123,9 +123,9 @@ class SplitScenes:
             ),
             line(curve.error[cuts], label="Their sum"),
         ]
-        return marks + [Mark("dots", x, curve.error[cuts], width=2.2, is_still=True)] * (
-            len(cuts) < 80
-        )
+        if len(cuts) < 80:
+            marks.append(Mark("dots", x, curve.error[cuts], width=2.2, is_still=True))
+        return marks
 
 
 def thumbnail(tree: Tree, node: int, is_split: bool) -> dict[str, list]:

@@ -72,9 +72,8 @@ def change(result: pd.DataFrame, *, unit: Any = None, ax: Axes | None = None) ->
 
 def prediction(predicted: pd.Series, exact: pd.Series, *, ax: Axes | None = None) -> Axes:
     """Predicted against exact scores. The units that are furthest off are named."""
-    first = table.read(exact, "exact")
-    x = first.values[:, 0]
-    y = sample.paired_with(table.read(predicted, "predicted"), first).values[:, 0]
+    first, second = sample.together(table.read(exact, "exact"), table.read(predicted, "predicted"))
+    x, y = first.values[:, 0], second.values[:, 0]
     rows = thinned(len(x), MAX_DOTS, np.argsort(-np.abs(x - y))[:3])
     axis = padded("Exact score", np.append(x, y))
     marks = [

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 
 
 class Comparison:
-    """
+    """The result of `compare`.
+
     Attributes
     ----------
     scores : DataFrame

@@ -119,19 +119,11 @@ def _latex(table: pd.DataFrame) -> str:
         if isinstance(value, float):
             if math.isinf(value):
                 return r"$\infty$" if value > 0 else r"$-\infty$"
-            text = (
-                f"{value:,.0f}"
-                if abs(value) >= 1e4
-                else f"{value:.4f}"
-                if abs(value) >= 1e-3 or not value
-                else f"{value:.2e}"
-            )
-            return text.replace("-", "$-$", value < 0)
-        return (
-            "--"
-            if value is None
-            else "".join(_LATEX.get(c, c) for c in " ".join(str(value).split()))
-        )
+            style = ",.0f" if abs(value) >= 1e4 else ".2e" if 0 < abs(value) < 1e-3 else ".4f"
+            return f"{'$-$' if value < 0 else ''}{abs(value):{style}}"
+        if value is None:
+            return "--"
+        return "".join(_LATEX.get(letter, letter) for letter in " ".join(str(value).split()))
 
     headers, columns, n_labels = flattened(table)
     rows = [" & ".join(map(cell, row)) + r" \\" for row in (headers, *zip(*columns, strict=True))]

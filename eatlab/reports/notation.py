@@ -102,20 +102,15 @@ class Notation:
             text = f"{_python_name(leaf)} = np.array({np.asarray(leaf.value).tolist()})"
             lines.append(textwrap.fill(text, 56, subsequent_indent="    ", break_on_hyphens=False))
         for variable in self.problem.variables():
-            shape = (
-                [str(variable.shape[0] if variable.ndim == 1 else variable.shape)]
-                * bool(variable.shape)
-                if variable.shape
-                else []
-            )
+            size = variable.shape[0] if variable.ndim == 1 else variable.shape
+            shape = [str(size)] if variable.shape else []
             flags = [
                 f"{flag}=True"
                 for flag in ("nonneg", "nonpos", "boolean")
                 if variable.attributes[flag]
             ]
-            flags += [f"bounds={list(_bounds(variable))}"] * (
-                variable.attributes["bounds"] is not None
-            )
+            if variable.attributes["bounds"] is not None:
+                flags.append(f"bounds={list(_bounds(variable))}")
             lines.append(f"{_python_name(variable)} = cp.Variable({', '.join(shape + flags)})")
         lines += [
             "",

@@ -32,7 +32,7 @@ def report(result: Any, tables: Tables) -> str:
         title, fitted = f"Efficiency in {outputs}", result.model.fitted_units()
         findings = check(fitted.inputs.frame(), fitted.outputs.frame())
         parts += [
-            f"<p>{escape(result.headline)}</p>",
+            f"<p>{escape(result.sentence)}</p>",
             _table(result.describe().rename("").to_frame().T.rename_axis("")),
         ]
         parts += ["<h2>Checks of the data</h2>", findings._repr_html_()]
@@ -94,10 +94,8 @@ def _table(table: pd.DataFrame) -> str:
         "".join(f"<td>{'' if value is None else escape(number(value, 5))}</td>" for value in row)
         for row in zip(*columns, strict=True)
     )
-    more = (
-        f"<p>The first {MAX_ROWS:,} of {len(table):,} rows. The xlsx and CSV exports have all.</p>"
-    )
     body = "".join(f"<tr>{row}</tr>\n" for row in rows)
-    return f'<div class="table"><table><tr>{head}</tr>\n{body}</table></div>' + more * (
-        len(table) > MAX_ROWS
-    )
+    html = f'<div class="table"><table><tr>{head}</tr>\n{body}</table></div>'
+    if len(table) > MAX_ROWS:
+        html += f"<p>The first {MAX_ROWS:,} of {len(table):,} rows. xlsx and CSV have all.</p>"
+    return html

@@ -48,8 +48,7 @@ def latent(
     given, instrument = table.read(x, "x"), table.read(W, "environment")
     if given.width != 1:
         raise ValueError(f"x has the columns {listed(given.columns)}. Pass one, or their factor().")
-    leader = given if given.has_labels else instrument
-    given, instrument = (sample.paired_with(part, leader) for part in (given, instrument))
+    given, instrument = sample.together(given, instrument)
     kernel, n = settings.choice("kernel", kernel, KERNELS), len(given)
     check_pairs(n, "latent")
     chosen = bandwidths.choose(

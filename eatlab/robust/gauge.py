@@ -26,7 +26,7 @@ from eatlab.robust.candidates import Candidates
 from eatlab.robust.partial import Partial
 
 INEFFICIENT_FROM = 1 + 1e-6
-# Past this ratio within a column, facets lose the small units' digits.
+# Past this ratio of a column's size to its least value, or to its range, facets lose digits.
 _MAX_SPAN = 1e5
 
 
@@ -60,6 +60,7 @@ class Gauge:
         self._factors, self._sign = self.technology.signs / units.scale, ray.sign
         self._origin, self._step = ray.origin * self._factors, ray.step / units.scale
         shares = np.abs(units.data) / units.scale
+        shares = np.append(shares, units.spread / units.scale)
         self._is_tame = bool(shares[shares > 0].min(initial=1) * _MAX_SPAN > 1)
 
     def of(self, data: np.ndarray, is_convex: bool | None = None) -> Gauge:
@@ -118,16 +119,8 @@ class Gauge:
         if lengths is not None:
             return self.converted(np.where(lengths > -np.inf, self._sign * lengths, np.nan))
         technology = replace(self.technology, points=points, labels=pd.RangeIndex(len(points)))
-        # Against a few points in many columns, most units plainly have no score.
-        is_short = (self._step[rows] == 0) & (
-            self._origin[rows] < (points * self._factors).min(axis=0)
-        )
-        asked = np.flatnonzero(~is_short.any(axis=1) | (technology.rts != "vrs"))
-        scores = np.full(len(rows), np.nan)
-        scores[asked] = engine.solve(
-            self.measure, technology, self.units.take(rows[asked]), barred.take(asked)
-        ).score
-        return self.converted(scores)
+        solution = engine.solve(self.measure, technology, self.units.take(rows), barred)
+        return self.converted(solution.score)
 
     def reweighted(self, draws: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """These units' partial scores, with a column for each row of weights; and their N."""

@@ -205,18 +205,9 @@ class CART(Tree):
         is the best, `cv_error`, `standard_error` and `chosen`."""
         growth, validation = self._growth(), self.validation_
         alphas, savings, splits = replay.weakest_links(growth.router.left, growth.error)[1].T
-        sizes = pd.Index(np.append(1, 1 + splits.cumsum()).astype(int), name="n_leaves")
-        columns = {
-            "training_error": growth.training_errors()[-1]
-            + np.append(savings[::-1].cumsum()[::-1], 0),
-            "alpha": np.append(alphas, 0).clip(0),
-            "cv_error": np.nan if validation is None else validation.error[sizes - 1],
-            "standard_error": np.nan
-            if validation is None
-            else validation.standard_error[sizes - 1],
-            "chosen": sizes == (self.n_leaves_ if validation is None else validation.chosen),
-        }
-        return pd.DataFrame(columns, sizes)
+        sizes = pd.Index(np.append(1, 1 + splits.cumsum()).astype(int))
+        errors = growth.training_errors()[-1] + np.append(savings[::-1].cumsum()[::-1], 0)
+        return pruning.path(sizes, errors, np.append(alphas, 0).clip(0), validation, self.n_leaves_)
 
     @property
     def words(self) -> Words:
@@ -328,6 +319,5 @@ def _cross_validate(
     # Several α can give one size, which then shows the least of their errors.
     for k in np.argsort(-error, kind="stable"):
         curves[:, sizes[k] - 1] = error[k] * unit, spread[k] * unit
-    return pruning.Validation(curves[0], curves[1], int(sizes[best]), int(sizes[chosen])), float(
-        alphas[chosen]
-    )
+    validation = pruning.Validation(curves[0], curves[1], int(sizes[best]), int(sizes[chosen]))
+    return validation, float(alphas[chosen])

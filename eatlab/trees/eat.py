@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,8 @@ from eatlab.trees.candidates import Curve, Search
 from eatlab.trees.folds import make_folds
 from eatlab.trees.growth import GROWTH_ORDERS, Rules, Training, grow
 from eatlab.trees.tree import Tree, Words
+
+Kind = TypeVar("Kind", bound="EAT")
 
 
 class EAT(Tree, TreeFrontier):
@@ -97,24 +99,23 @@ class EAT(Tree, TreeFrontier):
     @property
     def pruning_(self) -> pd.DataFrame:
         """For each size: `training_error`, `alpha`, `cv_error`, `standard_error` and `chosen`."""
-        growth, validation = self._growth(), self.validation_
-        sizes = pd.RangeIndex(1, growth.n_leaves + 1, name="n_leaves")
-        columns = {
-            "training_error": growth.training_errors(),
-            "alpha": pruning.alphas(growth),
-            "cv_error": np.nan if validation is None else validation.error,
-            "standard_error": np.nan if validation is None else validation.standard_error,
-            "chosen": sizes == (growth.n_leaves if validation is None else validation.chosen),
-        }
-        return pd.DataFrame(columns, sizes)
+        growth = self._growth()
+        sizes, errors = pd.RangeIndex(1, growth.n_leaves + 1), growth.training_errors()
+        return pruning.path(
+            sizes, errors, pruning.alphas(growth), self.validation_, growth.n_leaves
+        )
 
     def convex(self) -> CEAT:
         """The same tree, with its leaves joined convexly."""
-        return (
-            CEAT(**self.get_params())
-            .adopt(self.fitted_units(), self.growth_, self.validation_)
-            .at(self.n_leaves_)
-        )
+        return self.as_kind(CEAT)
+
+    def as_steps(self) -> EAT:
+        return self.as_kind(EAT)
+
+    def as_kind(self, kind: type[Kind]) -> Kind:
+        """The same tree as an `EAT` or a `CEAT`."""
+        tree = kind(**self.get_params()).adopt(self.fitted_units(), self.growth_, self.validation_)
+        return tree.at(self.n_leaves_)
 
     def levels(self, inputs: np.ndarray) -> np.ndarray:
         if self._is_convex:
@@ -123,10 +124,6 @@ class EAT(Tree, TreeFrontier):
 
     def section(self, column: int, held: np.ndarray, output: int) -> Section:
         return TreeFrontier.section(self, column, held, output)
-
-    def as_steps(self) -> EAT:
-        tree = EAT(**self.get_params()).adopt(self.fitted_units(), self.growth_, self.validation_)
-        return tree.at(self.n_leaves_)
 
     def search(self, node: int) -> Search:
         return Search(self.growth_, self.sample_, node)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from eatlab._runtime import kernel, progress
 from eatlab.trees.folds import Fold
@@ -21,6 +22,20 @@ class Validation:
     standard_error: np.ndarray
     best: int
     chosen: int
+
+
+def path(
+    sizes: pd.Index, errors: np.ndarray, alpha: np.ndarray, validation: Validation | None, kept: int
+) -> pd.DataFrame:
+    """The table behind `pruning_`. Without validation, the chosen size is the one `kept`."""
+    frame = pd.DataFrame({"training_error": errors, "alpha": alpha}, sizes.rename("n_leaves"))
+    if validation is None:
+        return frame.assign(cv_error=np.nan, standard_error=np.nan, chosen=sizes == kept)
+    return frame.assign(
+        cv_error=validation.error[sizes - 1],
+        standard_error=validation.standard_error[sizes - 1],
+        chosen=sizes == validation.chosen,
+    )
 
 
 def cross_validate(full: Growth, training: Training, rules: Rules, folds: list[Fold]) -> Validation:

@@ -16,7 +16,7 @@ from eatlab.trees.tree import Tree
 from eatlab.widgets import markup
 from eatlab.widgets.markup import Markup, link, row, table, tag
 from eatlab.widgets.parts import Html
-from eatlab.widgets.selection import NodeView
+from eatlab.widgets.selection import NodeView, output_title
 from eatlab.widgets.stepper import SplitStepper
 from eatlab.widgets.view import View
 
@@ -103,7 +103,7 @@ class NodeCard(NodeView):
     def _levels(self, node: Node) -> Markup:
         cells = zip(node.y.index, node.y, node.level_sources, strict=True)
         rows = (row([str(name), level, source]) for name, level, source in cells)
-        return table(["Output", f"{self.tree.words.level} y", "Set by"], rows)
+        return table([output_title(self.units), f"{self.tree.words.level} y", "Set by"], rows)
 
     def _bounds(self, node: Node) -> Markup:
         lower, upper = self.growth.lower[node.id - 1], self.growth.upper[node.id - 1]

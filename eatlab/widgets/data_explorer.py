@@ -228,16 +228,7 @@ class DataExplorer(View):
 
     def _draw(self) -> None:
         self._draw_controls()
-        wanted = repr(
-            (
-                self.inputs,
-                self.outputs,
-                self.model,
-                self.settings,
-                self.shows,
-                self.drops_incomplete,
-            )
-        )
+        wanted = repr([getattr(self, name) for name in self.state])
         if wanted != self._shown:
             stale, self.stage.children = self.stage.children, []
             self.fitted = self.view = self._shown = None

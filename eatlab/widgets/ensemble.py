@@ -9,14 +9,12 @@ import ipywidgets as ipw
 import numpy as np
 import pandas as pd
 import traitlets
-from matplotlib.figure import Figure
 from traitlets import validate
 
 from eatlab.data import settings
 from eatlab.data.text import counted, number
 from eatlab.efficiency.section import Section, along, steps
 from eatlab.plots import palette
-from eatlab.plots.render import render
 from eatlab.plots.scene import Mark, padded
 from eatlab.plots.viewpoint import Viewpoint
 from eatlab.trees.staged import Staged
@@ -154,6 +152,3 @@ class EnsembleExplorer(SlicedView):
         self.chart.select(k)
         self.controls["transport"].show(k, f"Tree {k:,} of {len(sections):,}")
         self.controls["open"].description = f"Open tree {k}"
-
-    def _paint(self, figure: Figure) -> None:
-        render(self.plot.scene, figure.add_subplot())

@@ -78,19 +78,15 @@ def _record(explorer: TreeExplorer, card: NodeCard, last: int) -> dict[str, Any]
     def pooled(value: Any) -> int:
         return pool.setdefault(value, len(pool))
 
+    def recorded(part: Any) -> dict[str, int]:
+        return {key: pooled(getattr(part, key)) for key in _RECORDED[type(part).__name__]}
+
     steps, cards = [], {}
     with progress(last + 1, "Recording", "steps") as advance:
         for step in range(last + 1):
             explorer.tab, explorer.step = "split", step
             explorer.animation.plot.show(explorer.animation.scene(step, None))
-            steps.append(
-                {
-                    name: {
-                        key: pooled(getattr(part, key)) for key in _RECORDED[type(part).__name__]
-                    }
-                    for name, part in parts.items()
-                }
-            )
+            steps.append({name: recorded(part) for name, part in parts.items()})
             advance(1)
     card.is_static = True
     for node_id in range(1, 2 * last + 2):

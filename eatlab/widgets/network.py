@@ -74,12 +74,9 @@ class NetworkGraph(UnitView):
             {"ends": [ids[end] for end in ends], "hasArrow": graph.is_directed(), **edge}
             for ends, edge in graph.edges.items()
         ]
-        caption = "Amounts and scores are means over the units." * bool(
-            self.scores and self.row is None
-        )
-        caption += "A number is the coupling: the link that remains, given all other nodes." * (
-            not self.scores
-        )
+        caption = "A number is the coupling: the link that remains, given all other nodes."
+        if self.scores:
+            caption = "Amounts and scores are means over the units." if self.row is None else ""
         with self.canvas.hold_sync():
             self.canvas.graph = json.dumps(
                 {

@@ -9,14 +9,12 @@ from typing import Any
 import ipywidgets as ipw
 import numpy as np
 import traitlets
-from matplotlib.figure import Figure
 from traitlets import validate
 
 from eatlab.data import settings
 from eatlab.data.text import as_subject, number
 from eatlab.mining.outliers import ORIENTATIONS, Outliers
 from eatlab.plots.hulls import HullScenes
-from eatlab.plots.render import render
 from eatlab.widgets import markup
 from eatlab.widgets.parts import Html, Plot
 from eatlab.widgets.selection import UnitView
@@ -138,6 +136,3 @@ class OutlierExplorer(UnitView):
             for name, value, weight, share in cells
         )
         return markup.table(["Column", "Value", "Weight", "Share"], rows)
-
-    def _paint(self, figure: Figure) -> None:
-        render(self.plot.scene, figure.add_subplot())

@@ -25,11 +25,11 @@ from eatlab.plots.trends import change_scene
 from eatlab.plots.viewpoint import MAX_DOTS, Viewpoint
 from eatlab.widgets import markup
 from eatlab.widgets.parts import Html, Plot, Slider
-from eatlab.widgets.selection import UnitView
+from eatlab.widgets.selection import OneUnitView
 from eatlab.widgets.view import menu, panels, row_of
 
 
-class PanelExplorer(UnitView):
+class PanelExplorer(OneUnitView):
     """Play the periods. The arguments are those of `eatlab.malmquist`.
 
     Traits: `period`, `unit`, `input` and `output`. `change` is the table of indices.
@@ -65,8 +65,7 @@ class PanelExplorer(UnitView):
         super().__init__(panel.units)
         self._models: dict[int, Frontier] = {}
         self._lines: dict[tuple, Mark] = {}
-        self._last_row, self.unit = int(panel.unit[self._change.later[0]]), unit
-        self.row = self._last_row if unit is None else self.row
+        self._start_at(unit, int(panel.unit[self._change.later[0]]))
         inputs, outputs, _ = panel.rows.tables
         self.period = panel.periods[0]
         self.input = inputs.columns[0]
@@ -115,12 +114,6 @@ class PanelExplorer(UnitView):
             f"{self.panel.model.label}."
         )
 
-    @property
-    def _chosen(self) -> int:
-        """A linked view may clear the choice of unit. This one then keeps the last."""
-        self._last_row = self._last_row if self.row is None else self.row
-        return self._last_row
-
     def _point(self, pointer: dict[str, Any]) -> None:
         self.row = self.row if pointer["id"] is None else int(self.panel.unit[pointer["id"]])
 
@@ -154,11 +147,9 @@ class PanelExplorer(UnitView):
             )
         ]
         if not panel.rows.bads.width:
-            marks += (
-                [replace(self._frontier(view, now - 1), opacity=0.35, dashes=palette.DASHED)]
-                if now
-                else []
-            )
+            if now:
+                before = self._frontier(view, now - 1)
+                marks.append(replace(before, opacity=0.35, dashes=palette.DASHED))
             marks.append(replace(self._frontier(view, now), width=2.6))
         x, y, look = view.x[trail], view.y[trail], {"color": palette.SELECTED}
         marks += [
@@ -182,19 +173,16 @@ class PanelExplorer(UnitView):
                 names=names_of(self.index, [self._chosen])[: len(x)],
             ),
         ]
-        notes = [
-            "Other inputs are held at this unit's values, so other units need not lie under the "
-            "curve."
-        ] * bool(view.others)
-        notes = ["With bads, the frontier is no single curve."] if panel.rows.bads.width else notes
-        return Scene(
-            view.x_axis,
-            padded(
-                view.y_axis.label, [0 if view.y.min() >= 0 else view.y.min(), view.y.max()], 0.06
-            ),
-            marks,
-            " ".join(notes),
-        )
+        caption = ""
+        if panel.rows.bads.width:
+            caption = "With bads, the frontier is no single curve."
+        elif view.others:
+            caption = (
+                "Other inputs are held at this unit's values, so other units need not lie under "
+                "the curve."
+            )
+        y_axis = padded(view.y_axis.label, [min(view.y.min(), 0), view.y.max()], 0.06)
+        return Scene(view.x_axis, y_axis, marks, caption)
 
     def _draw(self) -> None:
         periods = self.panel.periods

@@ -9,12 +9,10 @@ import ipywidgets as ipw
 import numpy as np
 import pandas as pd
 import traitlets
-from matplotlib.figure import Figure
 from traitlets import validate
 
 from eatlab.data.text import as_subject, counted, number
 from eatlab.plots import palette
-from eatlab.plots.render import render
 from eatlab.plots.scene import Mark
 from eatlab.plots.trends import path_scene
 from eatlab.robust.partial import Partial
@@ -117,6 +115,3 @@ class PartialExplorer(SlicedView):
         chart.marks.append(Mark("rule", np.array([place]), color=palette.SELECTED))
         self.chart.show(chart)
         self.text.value = markup.note(self.sentence)
-
-    def _paint(self, figure: Figure) -> None:
-        render(self.plot.scene, figure.add_subplot())

@@ -28,11 +28,11 @@ from eatlab.widgets import markup, program
 from eatlab.widgets.markup import Markup, tag
 from eatlab.widgets.parts import Html, Plot
 from eatlab.widgets.ranking import Ranking
-from eatlab.widgets.selection import UnitView
+from eatlab.widgets.selection import OneUnitView
 from eatlab.widgets.view import Tabs, menu, panels, row_of
 
 
-class ScoreExplorer(UnitView):
+class ScoreExplorer(OneUnitView):
     """A unit's target, peers, slacks, rank and program.
 
     Traits: `unit`, `model` and `measure`. `scores` is the result on show. `models` maps names to
@@ -68,9 +68,7 @@ class ScoreExplorer(UnitView):
         }
         self.model, self.measure = scores.model.label, scores.measure
         middle = np.argsort(scores.shortfall(), kind="stable")[scores.score.count() // 2]
-        self._last_row = int(middle)
-        self.unit = unit
-        self.row = self._last_row if unit is None else self.row
+        self._start_at(unit, int(middle))
         self._view = Viewpoint.named(self.units) if len(self.units.columns) == 2 else None
 
         self.text, self.details = Html(is_live=True).add_class("eatlab-sentence"), Html()
@@ -128,9 +126,7 @@ class ScoreExplorer(UnitView):
 
     @property
     def _unit_scores(self) -> Scores:
-        """A linked view may clear the choice of unit. This one then keeps the last."""
-        self._last_row = self._last_row if self.row is None else self.row
-        return self.scores.take([self._last_row])
+        return self.scores.take([self._chosen])
 
     def _result(self, model_name: str, measure_name: str) -> Scores:
         if (model_name, measure_name) not in self._results:
@@ -161,7 +157,7 @@ class ScoreExplorer(UnitView):
             self._ranking.act(verb, value)
 
     def _draw(self) -> None:
-        scores, unit, row = self.scores, self._unit_scores, self._last_row
+        scores, unit, row = self.scores, self._unit_scores, self._chosen
         self.controls["model"].value, self.controls["measure"].value = self.model, self.measure
         self.text.value = markup.note(_sentence(unit))
         self.details.value = markup.join(_targets(unit), _peers(unit)) if unit.score.count() else ""
@@ -193,7 +189,7 @@ class ScoreExplorer(UnitView):
         if self._view:
             render(self.plot.scene, figure.add_subplot())
         else:
-            render(score_scenes.distribution(self.scores, self._last_row), figure.add_subplot())
+            render(score_scenes.distribution(self.scores, self._chosen), figure.add_subplot())
 
 
 def _other_models(model: Frontier) -> dict[str, Callable[[], Frontier]]:
@@ -201,9 +197,7 @@ def _other_models(model: Frontier) -> dict[str, Callable[[], Frontier]]:
     X, Y, bads = model.sample_.frames()
 
     def tree(kind: type[EAT]) -> EAT:
-        if isinstance(model, EAT):
-            return kind().adopt(model.sample_, model.growth_, model.validation_).at(model.n_leaves_)
-        return kind().fit(X, Y)
+        return model.as_kind(kind) if isinstance(model, EAT) else kind().fit(X, Y)
 
     makers: dict[str, Callable[[], Frontier]] = {}
     if bads is None:
@@ -221,8 +215,7 @@ def _targets(unit: Scores) -> Markup:
     """Actual against target, as numbers and as a pair of bars."""
     rows = []
     actual, (projection, target) = unit.sample.stacked()[0], unit.walk()[:, 0]
-    shown = zip(unit.sample.inputs.frame().iloc[0], unit.targets.iloc[0], strict=False)
-    labels = list(shown)
+    labels = list(zip(unit.sample.inputs.frame().iloc[0], unit.targets.iloc[0], strict=False))
     for k, name in enumerate(unit.sample.columns):
         top = max(abs(actual[k]), abs(target[k])) or 1
         bars = markup.join(markup.bar(0, actual[k] / top, "actual"), markup.bar(0, target[k] / top))

@@ -13,11 +13,16 @@ from traitlets import observe, validate
 from eatlab.data import settings
 from eatlab.data.sample import Sample, positions_in
 from eatlab.data.text import counted, names_of, number, suggestion
+from eatlab.trees.targets import CLASSES
 from eatlab.trees.tree import Tree
 from eatlab.widgets.parts import Slider
 from eatlab.widgets.view import View
 
 _MAX_SUGGESTIONS = 2000
+
+
+def output_title(units: Sample) -> str:
+    return "Class" if units.outputs.role == CLASSES else "Output"
 
 
 class UnitView(View):
@@ -89,6 +94,21 @@ class UnitView(View):
             )
 
         return self._control("unit", box, choose)
+
+
+class OneUnitView(UnitView):
+    """A view that always shows a unit. If a linked view clears the choice, it keeps the last."""
+
+    _chosen: int
+
+    def _start_at(self, unit: Any, default_row: int) -> None:
+        self.unit = unit
+        self.row = default_row if unit is None else self.row
+
+    @observe("row")
+    def _keep_row(self, _: Any) -> None:
+        if self.row is not None:
+            self._chosen = self.row
 
 
 class TreeView(UnitView):

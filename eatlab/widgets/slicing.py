@@ -14,7 +14,7 @@ from traitlets import validate
 from eatlab.data.text import number
 from eatlab.plots.viewpoint import Viewpoint, held_inputs
 from eatlab.widgets.parts import Slider
-from eatlab.widgets.selection import UnitView
+from eatlab.widgets.selection import UnitView, output_title
 from eatlab.widgets.view import menu, row_of
 
 # A menu shows None as no choice at all.
@@ -35,12 +35,8 @@ class SlicedView(UnitView):
     def _known_inputs(self, proposal: dict[str, Any]) -> tuple:
         names = proposal["value"]
         names = tuple(names) if types.is_list_like(names) else (names,)
-        if (
-            not 1
-            <= len({self.units.inputs.position(name) for name in names})
-            == len(names)
-            <= self.max_axes
-        ):
+        columns = {self.units.inputs.position(name) for name in names}
+        if len(columns) != len(names) or not 1 <= len(names) <= self.max_axes:
             raise ValueError(f"inputs must name from 1 to {self.max_axes} different inputs.")
         return names
 
@@ -80,7 +76,7 @@ class SlicedView(UnitView):
         second = menu("Up", [])
         second.options = [("the output", _OUTPUT), *((str(name), name) for name in names)]
         menus.append(self._control("second input", second, partial(self._put_on_axis, 1)))
-        menus.append(self._control("output", menu("Output", outputs), "output"))
+        menus.append(self._control("output", menu(output_title(self.units), outputs), "output"))
         self._sliders = [
             Slider(high=len(v) - 1, label=str(n))
             for n, v in zip(names, self._values, strict=True)
@@ -113,9 +109,8 @@ class SlicedView(UnitView):
 
     def _draw_slice_controls(self) -> None:
         view, inputs = self.viewpoint, self.units.inputs
-        self.controls["input"].value, self.controls["second input"].value = [*self.inputs, _OUTPUT][
-            :2
-        ]
+        across, up = [*self.inputs, _OUTPUT][:2]
+        self.controls["input"].value, self.controls["second input"].value = across, up
         self.controls["output"].value = self.output
         for column, slider in enumerate(self._sliders):
             slider.layout.display = None if column in view.others else "none"

@@ -23,7 +23,7 @@ from eatlab.trees.kernel import TIE
 from eatlab.trees.tree import Tree
 from eatlab.widgets import markup
 from eatlab.widgets.parts import Html, Plot, Slider
-from eatlab.widgets.selection import TreeView
+from eatlab.widgets.selection import TreeView, output_title
 from eatlab.widgets.view import menu, row_of
 
 
@@ -56,7 +56,9 @@ class SplitStepper(TreeView):
         self._control("units", self.scatter, self._point, trait="pointer")
         self._control("errors", self.chart, self._point, trait="pointer")
         inputs = self._control("input", menu("Input", []), "input")
-        outputs = self._control("output", menu("Output", self.units.outputs.columns), "output")
+        outputs = self._control(
+            "output", menu(output_title(self.units), self.units.outputs.columns), "output"
+        )
         slider = self._control("threshold", Slider(label="Threshold"), self._slide)
         self.hide(
             *["output"] * (self.units.outputs.width == 1),

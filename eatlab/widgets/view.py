@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from traitlets import TraitError, Unicode, observe
 
 from eatlab.data import settings
+from eatlab.plots.render import render
 from eatlab.widgets import lifetime, markup
 from eatlab.widgets.parts import Banner, Html
 
@@ -54,8 +55,8 @@ class View(ipw.VBox):
         """`_draw`, for the controls that a base class provides."""
 
     def _paint(self, figure: Figure) -> None:
-        """Draw the present state for the static picture."""
-        raise NotImplementedError
+        """Draw the present state for the static picture. By default, that is the main plot."""
+        render(self.controls["plot"].scene, figure.add_subplot())
 
     @property
     def problem(self) -> str:

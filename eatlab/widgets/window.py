@@ -10,14 +10,12 @@ from typing import Any
 import ipywidgets as ipw
 import numpy as np
 import traitlets
-from matplotlib.figure import Figure
 from traitlets import observe, validate
 
 from eatlab.data.text import as_subject, number
 from eatlab.efficiency.conditional import Conditional
 from eatlab.efficiency.section import observed_grid
 from eatlab.plots import palette
-from eatlab.plots.render import render
 from eatlab.plots.scene import Mark, Scene, axis_of
 from eatlab.plots.viewpoint import Viewpoint
 from eatlab.widgets import markup
@@ -139,19 +137,9 @@ class WindowExplorer(SlicedView):
                     view.frontier(self._overall, "Frontier of all units", **look),
                 )
             marks.append(self._overall_line[1])
-            marks += (
-                [
-                    view.frontier(
-                        current,
-                        "Their frontier",
-                        color=palette.BLUE,
-                        dashes=palette.SOLID,
-                        width=2.6,
-                    )
-                ]
-                if current
-                else []
-            )
+            if current:
+                look = {"color": palette.BLUE, "dashes": palette.SOLID, "width": 2.6}
+                marks.append(view.frontier(current, "Their frontier", **look))
         self.plot.show(
             view.scene(
                 marks + view.ring(self.row),
@@ -198,6 +186,3 @@ class WindowExplorer(SlicedView):
             f"{text} {as_subject(self._unit_name)} has the {measure} score "
             f"{here.replace('nan', 'nothing')} against them, and {overall} against all."
         )
-
-    def _paint(self, figure: Figure) -> None:
-        render(self.plot.scene, figure.add_subplot())

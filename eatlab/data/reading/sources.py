@@ -124,8 +124,6 @@ class Text:
         _check_shape(self.text.count("\n"), max(map(len, self.head), default=0))
 
     def _sniffed(self) -> str:
-        import clevercsv
-
         lines = [line for line in self.text[:20_000].split("\n")[:25] if line.strip()]
         sample = "\n".join(lines[:-1] if len(self.text) > 20_000 and len(lines) > 2 else lines)
         # Spaces part cells only in a file with nothing better, since names have them too.
@@ -133,6 +131,8 @@ class Text:
         marks = [mark for mark in ",;\t|" if sum(mark in line for line in lines) >= half]
         if len(marks) <= 1:
             return marks[0] if marks else " "
+        import clevercsv
+
         dialect = clevercsv.Sniffer().sniff(sample, marks)
         if not dialect or not dialect.delimiter:
             raise ValueError(

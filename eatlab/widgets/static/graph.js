@@ -5,6 +5,8 @@ const SVG = "http://www.w3.org/2000/svg";
 const LINE = 13;
 const ROW_GAP = 30;
 const PLOT = 44;
+// Any smaller, and the text is hard to read.
+const LEAST_AUTO_SCALE = 0.8;
 
 function make(parent, tag, attributes = {}, text = "") {
   const element = parent.appendChild(document.createElementNS(SVG, tag));
@@ -29,7 +31,7 @@ function render({ model, el }) {
   const ruler = document.createElement("canvas").getContext("2d");
   ruler.font = "600 11px system-ui, sans-serif";
   const prefix = `node-${Math.random().toString(36).slice(2)}-`;
-  let [nodes, size, scale, drag, isNetwork] = [new Map(), [1, 1], 1, null, false];
+  let [nodes, size, scale, drag, isNetwork, isZoomed] = [new Map(), [1, 1], 1, null, false, false];
 
   function draw() {
     const graph = JSON.parse(model.get("graph"));
@@ -74,7 +76,13 @@ function render({ model, el }) {
         return entry;
       }),
     );
-    rescale(scale);
+    settle();
+  }
+
+  // Until the user zooms, a graph that is a little too wide shrinks to fit.
+  function settle() {
+    const fit = (sheet.offsetWidth - 20) / size[0];
+    rescale(isZoomed ? scale : fit >= LEAST_AUTO_SCALE ? Math.min(fit, 1) : 1);
     select();
   }
 
@@ -220,16 +228,18 @@ function render({ model, el }) {
   sheet.addEventListener("wheel", (event) => {
     if (!event.ctrlKey && !event.metaKey) return;
     event.preventDefault();
+    isZoomed = true;
     rescale(scale * (event.deltaY < 0 ? 1.1 : 1 / 1.1));
   }, { passive: false });
   el.querySelector(".eatlab-tools").addEventListener("click", ({ target }) => {
     const fit = Math.min((sheet.clientWidth - 4) / size[0], (model.get("height") - 4) / size[1], 1.3);
     const next = { in: scale * 1.25, out: scale / 1.25, fit }[target.dataset.tool];
+    isZoomed ||= Boolean(next);
     if (next) rescale(next);
     if (target.dataset.tool === "save") save();
   });
 
-  const resized = new ResizeObserver(select);
+  const resized = new ResizeObserver(() => requestAnimationFrame(settle));
   resized.observe(sheet);
   model.on("change:graph", draw);
   model.on("change:node_id", select);
