@@ -76,8 +76,8 @@ def convex(X, Y, x, y, measure, rts, q=None, p=None, spread=None):
             _, status, z = additive(wx, rho * wy)
             if status != "optimal":
                 return np.nan, status
-            rho, before = (1 - wx @ z[-m - s : -s]) / (1 + wy @ z[-s:]), rho
-            if abs(rho - before) < 1e-12:
+            rho, before = (wx @ (z[: len(X)] @ X)) / (wy @ (z[: len(X)] @ Y)), rho
+            if abs(rho - before) <= 1e-12 * before:
                 break
         return rho, status
     frees = {"cost": np.r_[1 + 0 * x, 0 * y], "revenue": np.r_[0 * x, 1 + 0 * y]}

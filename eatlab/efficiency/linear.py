@@ -84,7 +84,7 @@ class _Batch:
         self, group: Scaled, technology: Technology, candidates: np.ndarray, barred: Barred
     ) -> None:
         generators, owners = technology.generators[candidates], technology.owners[candidates]
-        is_limiting = np.append(technology.signs > 0, True)
+        is_limiting = np.append(technology.signs > 0, technology.rts != "ndrs")
         self.group, n, n_mix = group, len(group.units), group.programs.n_mix
         self.mix = group.programs.matrix[:-1, :n_mix] / group.columns[:n_mix]
         columns = self.mix @ generators.T

@@ -46,7 +46,7 @@ def scaled_groups(programs: Programs, technology: Technology, units: Units) -> I
         typical = np.abs(programs.matrix)
         typical[programs.cells] = magnitudes[members].max(axis=0)
         size = sizes[members].max(axis=0)
-        rows, columns = _equilibrate(typical, np.append(size, 1))
+        rows, columns = _equilibrate(typical, np.append(size, _total(technology, size)))
         # Beside much larger points a slack can be huge, so its price must be known more finely.
         rows[-1] *= np.clip((units.scale / size).max() / 100, 1, _MAX_COST)
         factors, own = np.outer(rows, columns), columns[programs.n_mix : -1]
@@ -71,6 +71,14 @@ def _sizes(technology: Technology, units: Units) -> np.ndarray:
     sizes = np.maximum(sizes, least * np.minimum(largest, 1) * units.scale)
     is_signed = (points < 0).any(axis=0) | (units.data < 0).any(axis=0)
     return np.where(is_signed, np.maximum(np.abs(units.data), units.scale), sizes)
+
+
+def _total(technology: Technology, size: np.ndarray) -> float:
+    """The size of Σλ. Where it has only a floor, a giant's peers may be scaled up very far."""
+    if technology.rts != "ndrs":
+        return 1.0
+    shares = (technology.points / size).max(axis=1)
+    return _LEAST_OUTPUT / shares[shares > 0].min(initial=_LEAST_OUTPUT)
 
 
 def _equilibrate(typical: np.ndarray, mix_scale: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
