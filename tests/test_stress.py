@@ -1,6 +1,7 @@
 """Awkward tables through every method. Each ends in a sound answer, or in one of our own errors."""
 
 import _thread
+import gc
 import subprocess
 import sys
 import threading
@@ -248,6 +249,8 @@ def test_an_interrupted_fit_keeps_the_one_before(model):
     model.set_params(**{"n_estimators": 2} if "n_estimators" in settings else {})
     before = model.fit(small.X, small.Y).predict(small.X)
     extra = {"environment": large.X["x1"].rename("z")} if "bandwidth" in settings else {}
+    # An interrupt that lands in the finaliser of an earlier test's widget would be lost.
+    gc.collect()
     timer = threading.Timer(0.3, _thread.interrupt_main)
     with pytest.raises(KeyboardInterrupt):
         timer.start()

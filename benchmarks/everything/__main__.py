@@ -11,8 +11,9 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from benchmarks.everything import measuring
-from benchmarks.everything.jobs import JOBS
+from benchmarks.everything.jobs import JOBS, NEARLY_LINEAR
 from benchmarks.everything.measuring import SIZES
+from eatlab.data.text import number
 
 
 def shown(seconds):
@@ -48,7 +49,7 @@ def row(name, results, peer):
         for n, cell in found.items()
         if not isinstance(peer.get(s, {}).get(n, ""), str)
     ]
-    cells.append(f"{min(ratios):.2g} to {max(ratios):.2g}" if ratios else "")
+    cells.append(f"{number(min(ratios), 2)} to {number(max(ratios), 2)}" if ratios else "")
     return f"| {' | '.join(cells)} |"
 
 
@@ -56,7 +57,8 @@ if __name__ == "__main__":
     os.environ |= {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "TQDM_DISABLE": "1"}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help="parts of job names; all jobs by default")
-    parser.add_argument("--limit", type=int, default=30, help="seconds for one turn")
+    parser.add_argument("--limit", type=int, default=40, help="seconds for one turn")
+    parser.add_argument("--workers", type=int, default=1, help="jobs to run side by side")
     parser.add_argument("--json", type=Path, help="where to keep every single figure")
     options = parser.parse_args()
     names = [name for name in JOBS if any(part in name for part in options.names or [""])]
@@ -64,10 +66,11 @@ if __name__ == "__main__":
         "| Job | 70 | 1,000 | 10,000 | 100,000 | Growth | MB | Times the peer's speed |\n|"
         + "---|" * 8
     )
-    everything = {}
-    for name in names:
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            everything[name] = process.submit(measuring.run, name, options.limit).result()
-        print(row(name, everything[name], everything.get(JOBS[name].peer, {})), flush=True)
-        if options.json:
-            options.json.write_text(json.dumps(everything))
+    everything, spawn = {}, multiprocessing.get_context("spawn")
+    limits = [options.limit * (25 if name in NEARLY_LINEAR else 1) for name in names]
+    with ProcessPoolExecutor(options.workers, spawn, max_tasks_per_child=1) as processes:
+        for name, results in zip(names, processes.map(measuring.run, names, limits), strict=True):
+            everything[name] = results
+            print(row(name, results, everything.get(JOBS[name].peer, {})), flush=True)
+            if options.json:
+                options.json.write_text(json.dumps(everything))

@@ -1,6 +1,7 @@
 """Each job is set up on some data, and returns the function to time."""
 
 import itertools
+import os
 import subprocess
 import sys
 from typing import NamedTuple
@@ -19,6 +20,12 @@ class Job(NamedTuple):
     prepare: object
     largest: int = 100_000
     peer: str | None = None
+
+
+class Peak(NamedTuple):
+    """What a job returns if it runs in a process of its own."""
+
+    megabytes: float
 
 
 def call(function, *options):
@@ -70,7 +77,17 @@ def command(*words, largest=100_000):
         d.frame.join(d.z).to_csv("units.csv", index_label="unit")
         columns = ["--inputs", ",".join(d.X), "--outputs", "y"]
         arguments = [sys.executable, "-m", "eatlab", "score", "units.csv", *columns, *words]
-        return lambda: subprocess.run(arguments, check=True, capture_output=True)
+
+        def run():
+            process = subprocess.Popen(arguments, stdout=subprocess.DEVNULL)
+            try:
+                _, status, usage = os.wait4(process.pid, 0)
+            finally:
+                process.kill()
+            assert status == 0
+            return Peak(usage.ru_maxrss / 1024)
+
+        return run
 
     return Job(prepare, largest)
 
@@ -247,3 +264,14 @@ JOBS = {
     "Command: dea, to xlsx": command("--model", "dea", "-o", "out.xlsx", largest=10_000),
     "Command: order-m": command("--model", "order-m", largest=10_000),
 }
+
+# Ten times the rows should cost these at most 20 times the time, so they run to the largest size.
+NEARLY_LINEAR = (
+    "EAT, unpruned",
+    "EAT, pruned",
+    "EAT scores",
+    "RFEAT",
+    "RFEAT scores, importance",
+    "DEA scores and targets",
+    "oriented_outliers",
+)

@@ -36,9 +36,11 @@ def measure(job, data, limit):
     while len(times) < 3 and sum(times) < 0.5:
         signal.alarm(limit)
         start = time.perf_counter()
-        function()
+        result = function()
         times.append(time.perf_counter() - start)
-    return statistics.median(times), resident_mb("VmHWM") - before
+        apart = result.megabytes if isinstance(result, jobs.Peak) else 0
+        del result
+    return statistics.median(times), apart or resident_mb("VmHWM") - before
 
 
 def run(name, limit):

@@ -2,26 +2,20 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
 from scipy import sparse
 
-from eatlab._runtime import progress
-from eatlab.efficiency import enumeration, linear
+from eatlab.efficiency import enumeration, linear, repeated
 from eatlab.efficiency.admissible import MAX_PROGRAMS, MAX_SCALED_PAIRS, check_pairs_tried
 from eatlab.efficiency.barred import NOTHING_BARRED, Barred
-from eatlab.efficiency.compiler import compile_programs
-from eatlab.efficiency.measures.additive import Additive
 from eatlab.efficiency.measures.base import Measure
 from eatlab.efficiency.measures.directional import Directional
 from eatlab.efficiency.measures.hyperbolic import Hyperbolic
 from eatlab.efficiency.measures.sbm import SlacksBased
-from eatlab.efficiency.solution import INFEASIBLE, UNBOUNDED, UNDEFINED, Solution
+from eatlab.efficiency.solution import INFEASIBLE, UNBOUNDED, Solution
 from eatlab.efficiency.technology import Technology, column_scale
 from eatlab.efficiency.units import Units
 
-_MAX_STEPS = 200
 _TINY_RATIO = 1e-3
 
 
@@ -91,96 +85,17 @@ def _solve(
         walk = measure.enumeration(units)
         if walk is None:
             check_pairs_tried(len(units), len(technology.points), MAX_PROGRAMS)
-            return _point_by_point(measure, technology, units, barred)
+            return repeated.point_by_point(measure, technology, units, barred)
         if not technology.is_rigid:
             check_pairs_tried(len(units), len(points), MAX_SCALED_PAIRS)
         return enumeration.solve(walk, technology, points, barred)
     if isinstance(measure, Hyperbolic):
-        return _by_tangents(technology, units, points, barred, hints)
-    solution = _by_programs(measure, technology, units, points, barred, hints)
+        return repeated.by_tangents(technology, units, points, barred, hints)
+    solution = linear.solve(measure, technology, units, points, barred, hints)
     if isinstance(measure, SlacksBased):
         # Its program is multiplied through by about the score, which can sink into the tolerance.
         rows = np.flatnonzero((solution.score < _TINY_RATIO) | (solution.status == UNBOUNDED))
         if len(rows):
-            part = _by_ratios(technology, units.take(rows), points, barred.take(rows))
+            part = repeated.by_ratios(technology, units.take(rows), points, barred.take(rows))
             solution.put(rows, part)
-    return solution
-
-
-def _by_programs(
-    measure: Measure,
-    technology: Technology,
-    units: Units,
-    points: np.ndarray,
-    barred: Barred,
-    hints: sparse.csr_array | None = None,
-) -> Solution:
-    programs = compile_programs(measure, technology, measure.terms(units))
-    return linear.solve(programs, technology, units, points, barred, hints)
-
-
-def _by_ratios(
-    technology: Technology, units: Units, points: np.ndarray, barred: Barred
-) -> Solution:
-    """Dinkelbach's method: weigh the outputs' slacks by the last ratio, until it stops falling."""
-    solution, terms = Solution.empty(len(units), technology.generators), SlacksBased().terms(units)
-    rows, ratio = np.arange(len(units)), np.ones(len(units))
-    for _ in range(_MAX_STEPS):
-        wx, wy, pending = terms["wx"][rows], terms["wy"][rows], units.take(rows)
-        pending = replace(pending, weights=pending.join(wx, ratio[:, None] * wy))
-        trial = _by_programs(Additive(), technology, pending, points, barred.take(rows))
-        x, y, _ = units.split(trial.mix(technology.generators))
-        factor = (wy * y).sum(axis=1)
-        trial.score, trial.plane = (wx * x).sum(axis=1) / factor, trial.plane / factor[:, None]
-        solution.put(rows, trial)
-        is_open = trial.score < ratio * (1 - 1e-9)
-        if not is_open.any():
-            break
-        rows, ratio = rows[is_open], trial.score[is_open]
-    return solution
-
-
-def _point_by_point(
-    measure: Measure, technology: Technology, units: Units, barred: Barred
-) -> Solution:
-    """A non-convex technology is a union of convex ones, each with a single point."""
-    programs = compile_programs(measure, technology, measure.terms(units))
-    best = Solution.empty(len(units), technology.generators, INFEASIBLE)
-    with progress(len(technology.points), "Scoring", "reference points") as advance:
-        for point in range(len(technology.points)):
-            trial = linear.solve(programs, technology, units, np.array([point]), barred)
-            is_open = best.is_optimal | (best.status == INFEASIBLE)
-            is_worse = programs.sign * trial.score >= programs.sign * best.score
-            rows = np.flatnonzero(is_open & (trial.status != INFEASIBLE) & ~is_worse)
-            best.put(rows, trial.take(rows))
-            advance(1)
-    best.plane[:], best.is_unique[:] = np.nan, False
-    return best
-
-
-def _by_tangents(
-    technology: Technology,
-    units: Units,
-    points: np.ndarray,
-    barred: Barred,
-    hints: sparse.csr_array | None,
-) -> Solution:
-    """Solve on the tangent, move to where the hyperbola meets the facet found, and repeat."""
-    solution = Solution.empty(len(units), technology.generators)
-    rows, at = np.arange(len(units)), np.ones(len(units))
-    for _ in range(_MAX_STEPS):
-        if not len(rows):
-            break
-        measure, pending = Hyperbolic(at), units.take(rows)
-        trial = _by_programs(measure, technology, pending, points, barred.take(rows), hints)
-        crossing = measure.crossing(pending, trial.plane)
-        is_open = trial.is_optimal & (np.abs(trial.score - at) > 1e-10 * at)
-        trial.fail(np.flatnonzero(is_open & ~(crossing < 1e15)), INFEASIBLE)
-        # A crossing at 0 bounds nothing, so step towards it instead.
-        at = np.where(crossing > 0, crossing, at / 4)
-        trial.fail(np.flatnonzero(is_open & (at < 1e-15)), UNBOUNDED)
-        solution.put(rows, trial)
-        is_open &= trial.is_optimal
-        rows, at, hints = rows[is_open], at[is_open], trial.weights[np.flatnonzero(is_open)]
-    solution.fail(rows, UNDEFINED)
     return solution

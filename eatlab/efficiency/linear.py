@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from scipy import sparse
@@ -11,7 +11,8 @@ from scipy.spatial import cKDTree
 from eatlab._runtime import progress
 from eatlab.efficiency.barred import Barred
 from eatlab.efficiency.centring import centred
-from eatlab.efficiency.compiler import Programs
+from eatlab.efficiency.compiler import Programs, compile_programs
+from eatlab.efficiency.measures.base import Measure
 from eatlab.efficiency.restricted import REMEDIES, TOLERANCE, Restricted
 from eatlab.efficiency.reuse import WINDOW, BasisReuse, also_infeasible
 from eatlab.efficiency.scaling import Scaled, scaled_groups
@@ -27,6 +28,18 @@ _MAX_ENTRY = 1e3
 
 
 def solve(
+    measure: Measure,
+    technology: Technology,
+    units: Units,
+    points: np.ndarray,
+    barred: Barred,
+    hints: sparse.csr_array | None = None,
+) -> Solution:
+    programs = compile_programs(measure, technology, measure.terms(units))
+    return solve_programs(programs, technology, units, points, barred, hints)
+
+
+def solve_programs(
     programs: Programs,
     technology: Technology,
     units: Units,
@@ -114,23 +127,28 @@ class _Batch:
             results = program.run()
             lanes = np.concatenate([lanes[:0], *(finished.lanes for finished in results)])
             for finished in results:
-                # A unit with a known feasible peer can be called infeasible only by rounding.
-                if finished.status == OPTIMAL or (finished.status == INFEASIBLE and hints is None):
-                    advance(self._record(finished))
-                else:
-                    for unit in finished.units:
-                        advance(self._record(self._alone(unit, is_feasible=hints is not None)))
-                if finished.status == INFEASIBLE and hints is None:
-                    pending = np.flatnonzero(self.status == _PENDING)
-                    advance(self._record(also_infeasible(self.data, finished, pending)))
-                elif finished.status == OPTIMAL and reuse.is_due():
-                    k = program.clock % len(finished.lanes)
-                    upcoming = np.array(stretches[finished.lanes[k]][-WINDOW:], int)
-                    pending = upcoming[self.status[upcoming] == _PENDING]
-                    if settled := reuse.settle(finished, k, pending):
-                        advance(self._record(settled))
+                for done in self._settled(finished, hints is not None, reuse, stretches):
+                    advance(self._record(done))
             if program.has_failed and len(lanes) == np.count_nonzero(program.units >= 0):
                 program, lanes = Restricted(self.data, n_lanes), np.arange(n_lanes)
+
+    def _settled(
+        self, finished: Finished, is_feasible: bool, reuse: BasisReuse, stretches: list[list[int]]
+    ) -> Iterator[Finished]:
+        """The results to keep from a run, and then those of any other units that they settle."""
+        if finished.status == OPTIMAL:
+            yield finished
+            if reuse.is_due():
+                k = reuse.n_tried % len(finished.lanes)
+                upcoming = np.array(stretches[finished.lanes[k]][-WINDOW:], int)
+                if others := reuse.settle(finished, k, upcoming[self.status[upcoming] == _PENDING]):
+                    yield others
+        # A unit with a known feasible peer can be called infeasible only by rounding.
+        elif finished.status == INFEASIBLE and not is_feasible:
+            yield finished
+            yield also_infeasible(self.data, finished, np.flatnonzero(self.status == _PENDING))
+        else:
+            yield from (self._alone(unit, is_feasible) for unit in finished.units)
 
     def _next_units(
         self,

@@ -79,15 +79,7 @@ class FDH(Observed):
 class DEA(Observed):
     """Data envelopment analysis: a unit is compared with mixes of observed units.
 
-    Parameters
-    ----------
-    rts : {"vrs", "crs", "nirs", "ndrs"}
-        Returns to scale: variable, constant, non-increasing or non-decreasing.
-    bandwidth : "cv", number, sequence or mapping
-        With `environment=`: each numeric column's half-width, in its own units. For a categorical
-        column, 0 separates the groups.
-    kernel : {"epanechnikov", "uniform"}
-        With `environment=`: the weights that cross-validation uses.
+    The parameters are those of `FDH`.
     """
 
     is_convex = True

@@ -269,15 +269,21 @@ class Restricted:
             ):
                 yield k, best[best >= 0]
             return
-        gains = prices @ data.columns
+        # Single precision is twice as fast, and enough until a lane has no clear gain left.
+        rough = prices.astype(np.float32) @ data.rough_columns
+        errors = np.abs(prices) @ data.rough_errors + _TIED
         if data.barred:
-            gains[self.is_barred[lanes]] = -np.inf
-        for k, lane in enumerate(lanes.tolist()):
-            (near,) = (gains[k] > -_TIED).nonzero()
-            self.n_tied[lane] = len(near)
-            best = near[(gains[k, near] > threshold) & ~self.is_working[lane, near]]
+            rough[self.is_barred[lanes]] = -np.inf
+        for k, (lane, error) in enumerate(zip(lanes.tolist(), errors.tolist(), strict=True)):
+            (near,) = (rough[k] > -error).nonzero()
+            gains, is_new = rough[k, near], ~self.is_working[lane, near]
+            if not (is_gaining := (gains > error) & is_new).any():
+                gains = prices[k] @ data.columns[:, near]
+                is_gaining = (gains > threshold) & is_new
+                self.n_tied[lane] = np.count_nonzero(gains > -_TIED)
+            best = near[is_gaining]
             if len(best) > data.n_rows:
-                best = best[gains[k, best].argpartition(-data.n_rows)[-data.n_rows :]]
+                best = best[gains[is_gaining].argpartition(-data.n_rows)[-data.n_rows :]]
             if len(best):
                 yield k, best
 

@@ -48,6 +48,7 @@ class BasisReuse:
             self.moving_column = np.tile(data.own[:, self.moving], (len(data.upper), 1))
             self.moving_column[:, data.entry_rows] = data.entry_values
         self.credit, self.wait, self.pause = 2 * _COST_IN_SOLVES, 0, 4
+        self.n_tried = 0
 
     def is_due(self) -> bool:
         """Trying a basis costs more than a solve, so it pauses while it does not pay."""
@@ -56,6 +57,7 @@ class BasisReuse:
 
     def settle(self, finished: Finished, k: int, pending: np.ndarray) -> Finished | None:
         """The pending units for which the k-th finished unit's basis is optimal too."""
+        self.n_tried += 1
         unit, duals, (owners, candidates, _) = finished.units[k], finished.duals[k], finished.peers
         # The basis is read from the solution: asking HiGHS for it crashes on some programs.
         # At a degenerate optimum these do not add up to one, and nothing is reused.

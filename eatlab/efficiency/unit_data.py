@@ -26,6 +26,9 @@ class UnitData:
         # Boxes pay only with many candidates in few dimensions, and many units to serve.
         is_worthwhile = columns.shape[1] > 100 * 2**self.n_rows and len(programs.values) > 500
         self.boxes = TiltedBoxes(columns.T) if is_worthwhile else None
+        self.rough_columns = columns.astype(np.float32)
+        # Times the prices, these bound the error of a product in single precision.
+        self.rough_errors = 1.2e-7 * (self.n_rows + 2) * np.abs(columns).max(axis=1, initial=0)
         self.own = programs.matrix[:-1, programs.n_mix : -1]
 
         rows, variables = programs.cells

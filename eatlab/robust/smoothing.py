@@ -39,16 +39,20 @@ class LocalLinear:
         values = self.regressors.values[:, self.numeric]
         centre = values.mean(axis=0)
         columns = np.column_stack([(values - centre) / self._spread, self.response])
+        by_column, leaves_out = columns.T.copy(), leaves_out and len(columns) > 1
         fitted, slopes = np.empty(len(places)), np.full((len(places), r), np.nan)
-        for rows in blocks(len(places), len(columns) * (r + 1), pairs=200_000):
+        for rows in blocks(len(places), len(columns) * (r + 1), pairs=50_000):
             weights = windows.around(places[rows])
-            is_own = (rows[:, None] == np.arange(len(columns))) & (leaves_out and len(columns) > 1)
-            weights[is_own] = 0
-            is_alone = ~weights.any(axis=1)
-            weights[is_alone] = ~is_own[is_alone]
+            own = np.arange(len(rows)), rows
+            if leaves_out:
+                weights[own] = 0
+            is_alone = weights.sum(axis=1) == 0
+            weights[is_alone] = 1
+            if leaves_out:
+                weights[own] = 0
             weights /= weights.sum(axis=1, keepdims=True)
             means = weights @ columns
-            gaps = columns.T - means[:, :, None]
+            gaps = by_column - means[:, :, None]
             moments = (gaps[:, :r] * weights[:, None]) @ gaps.transpose(0, 2, 1)
             is_regular = np.linalg.eigvalsh(moments[:, :, :r]).min(axis=1, initial=1) > _SINGULAR
             regular = moments[is_regular & ~is_alone]

@@ -110,7 +110,6 @@ class LeftLevel(_AtASplit):
                 "rule", [self.curve.threshold[self.cut]], color=palette.SELECTED, label="Threshold"
             )
         )
-        self.neighbour = int(self.curve.leaf[self.cut, self.output])
         below = self.search.scratch.neighbours[: self.search.n_neighbours, 0]
         below = below[(self.growth.lower[below] < self.growth.upper[self.left]).all(axis=1)]
         floor = self.growth.router.level[below, self.output].max(initial=-np.inf)
