@@ -23,7 +23,7 @@ from eatlab.efficiency.units import Units
 
 _PENDING = -1
 _UNITS_PER_LANE = 8
-_MAX_LANES = 16
+_MAX_LANES = 32
 _MAX_ENTRY = 1e3
 
 

@@ -11,7 +11,7 @@ broken, and minimises the breach. If no point can close that, the unit is infeas
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import highspy
@@ -196,10 +196,7 @@ class Restricted:
         HiGHS does not say which lane is unbounded or in trouble, so that status goes to them all.
         """
         self.clock += 1
-        lanes, status = np.flatnonzero(self.units >= 0), UNDEFINED
-        if not self.has_failed:
-            self.highs.run()
-            status = _STATUS.get(self.highs.getModelStatus(), UNDEFINED)
+        lanes, status = np.flatnonzero(self.units >= 0), self._solve()
         if status == INFEASIBLE and self.can_search:
             suspects = lanes[~self.is_feasible[lanes] & ~self.is_searching[lanes]]
             if len(suspects):
@@ -219,6 +216,19 @@ class Restricted:
         if len(done := self._generate(solving, duals[solving], TOLERANCE)):
             finished.append(self._optimal(done, values, duals[done]))
         return finished
+
+    def _solve(self) -> int:
+        if self.has_failed:
+            return UNDEFINED
+        self.highs.run()
+        if (
+            self.data.is_strained
+            and self.highs.getModelStatus() == highspy.HighsModelStatus.kOptimal
+        ):
+            # Its factors have been updated pivot by pivot, which loses digits. This renews them.
+            self.highs.setBasis(self.highs.getBasis())
+            self.highs.run()
+        return _STATUS.get(self.highs.getModelStatus(), UNDEFINED)
 
     def _searched(self, lanes: np.ndarray, values: np.ndarray, duals: np.ndarray) -> list[Finished]:
         breach = values[self.breaches].sum(axis=1)
@@ -246,46 +256,49 @@ class Restricted:
         return Finished(self.units[lanes], OPTIMAL, own, duals, peers, is_unique, lanes)
 
     def _generate(self, lanes: np.ndarray, prices: np.ndarray, threshold: float) -> np.ndarray:
-        """Add the candidates that gain most at these prices. Returns the lanes with none."""
-        is_open, joining = np.zeros(len(lanes), bool), []
-        for k, best in self._gaining(lanes, prices, threshold):
-            is_open[k] = len(best) > 0
-            joining.append((np.full(len(best), lanes[k]), best))
-        if joining:
-            self.add(*np.concatenate(joining, axis=1))
-        return lanes[~is_open]
+        """Add the candidates that gain most at these prices. Returns the lanes with none.
+
+        Rounding can leave a gain to a candidate that a lane has already, which does not count.
+        """
+        gaining = self._gaining if self.data.boxes is None else self._gaining_by_boxes
+        places, candidates = gaining(lanes, prices, threshold)
+        self.add(lanes[places], candidates)
+        return lanes[np.bincount(places, minlength=len(lanes)) == 0]
 
     def _gaining(
         self, lanes: np.ndarray, prices: np.ndarray, threshold: float
-    ) -> Iterator[tuple[int, np.ndarray]]:
-        """Each lane's best new candidates. Rounding can leave a gain to one that it has already."""
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Up to a basis's worth for each lane, as places among `lanes` and candidates."""
         data = self.data
-        if data.boxes is not None:
-            all_prices = np.zeros(self.rows.shape)
-            all_prices[lanes] = prices
-            is_out = self.is_working | self.is_barred if data.barred else self.is_working
-            for k, best in enumerate(
-                data.boxes.gaining(all_prices, threshold, is_out, data.n_rows)[lanes]
-            ):
-                yield k, best[best >= 0]
-            return
         # Single precision is twice as fast, and enough until a lane has no clear gain left.
         rough = prices.astype(np.float32) @ data.rough_columns
-        errors = np.abs(prices) @ data.rough_errors + _TIED
+        errors = (np.abs(prices) @ data.rough_errors + _TIED).astype(np.float32)
         if data.barred:
             rough[self.is_barred[lanes]] = -np.inf
-        for k, (lane, error) in enumerate(zip(lanes.tolist(), errors.tolist(), strict=True)):
-            (near,) = (rough[k] > -error).nonzero()
-            gains, is_new = rough[k, near], ~self.is_working[lane, near]
-            if not (is_gaining := (gains > error) & is_new).any():
-                gains = prices[k] @ data.columns[:, near]
-                is_gaining = (gains > threshold) & is_new
-                self.n_tied[lane] = np.count_nonzero(gains > -_TIED)
-            best = near[is_gaining]
-            if len(best) > data.n_rows:
-                best = best[gains[is_gaining].argpartition(-data.n_rows)[-data.n_rows :]]
-            if len(best):
-                yield k, best
+        cells = np.flatnonzero(rough > -errors[:, None])
+        places, near = np.divmod(cells, max(rough.shape[1], 1))
+        gains, is_new = rough.take(cells).astype(float), ~self.is_working[lanes[places], near]
+        is_clear = np.bincount(places, (gains > errors[places]) & is_new, len(lanes)) > 0
+        (fine,) = (~is_clear[places]).nonzero()
+        gains[fine] = np.einsum("ij,ji->i", prices[places[fine]], data.columns[:, near[fine]])
+        self.n_tied[lanes] = np.bincount(places, gains > -_TIED, len(lanes))
+        (best,) = ((gains > threshold) & is_new).nonzero()
+        ends = np.searchsorted(places[best], np.arange(len(lanes) + 1)).tolist()
+        is_kept = np.ones(len(best), bool)
+        for start, end in pairwise(ends):
+            if (extra := end - start - data.n_rows) > 0:
+                is_kept[start + gains[best[start:end]].argpartition(extra)[:extra]] = False
+        return places[best[is_kept]], near[best[is_kept]]
+
+    def _gaining_by_boxes(
+        self, lanes: np.ndarray, prices: np.ndarray, threshold: float
+    ) -> tuple[np.ndarray, np.ndarray]:
+        data, all_prices = self.data, np.zeros(self.rows.shape)
+        assert data.boxes is not None
+        all_prices[lanes] = prices
+        is_out = self.is_working | self.is_barred if data.barred else self.is_working
+        found = data.boxes.gaining(all_prices, threshold, is_out, data.n_rows)[lanes]
+        return np.nonzero(found >= 0)[0], found[found >= 0]
 
 
 def _numbered(n_lanes: int, width: int) -> np.ndarray:

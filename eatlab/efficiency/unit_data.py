@@ -46,6 +46,8 @@ class UnitData:
 
         self.costs = with_moving(programs.matrix[-1, programs.n_mix :], variables, is_cost)
         self.constant, self.costs = self.costs[:, -1], self.costs[:, :-1]
+        # Scaling raises the costs of units that are tiny beside some points.
+        self.is_strained = bool(np.abs(self.costs).max() >= 100)
         self.upper = with_moving(programs.matrix[:-1, -1], rows, is_rhs & ~is_cost)
         self.lower = np.where(np.arange(self.n_rows) < programs.n_equalities, self.upper, -np.inf)
 
