@@ -59,7 +59,7 @@ class BasisReuse:
         """The pending units for which the k-th finished unit's basis is optimal too."""
         self.n_tried += 1
         unit, duals, (owners, candidates, _) = finished.units[k], finished.duals[k], finished.peers
-        # The basis is read from the solution: asking HiGHS for it crashes on some programs.
+        # The basis is read from the solution, as getBasicVariables crashes on some programs.
         # At a degenerate optimum these do not add up to one, and nothing is reused.
         is_slack = (duals == 0) & (np.arange(len(duals)) >= self.data.programs.n_equalities)
         basic = (
