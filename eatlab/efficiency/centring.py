@@ -23,9 +23,11 @@ def centred(
 ) -> tuple[Programs, Technology, Units, np.ndarray]:
     """The three with their zeros moved, and what was taken from each column."""
     points, offsets = technology.points, np.zeros(technology.points.shape[1])
+    if technology.rts != "vrs" or technology.has_bads:
+        return programs, technology, units, offsets
     low, spread = points.min(axis=0), np.ptp(points, axis=0)
     narrow = np.flatnonzero((spread > 0) & (spread < _NARROW * np.abs(low)))
-    if technology.rts != "vrs" or technology.has_bads or not len(narrow):
+    if not len(narrow):
         return programs, technology, units, offsets
     matrix, values = programs.matrix.copy(), programs.values.copy()
     # The unit's own value is on the right, or in a fractional program, multiplies the factor.

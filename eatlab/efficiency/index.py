@@ -92,7 +92,7 @@ class Index(NamedTuple):
 
 class _Scratch(NamedTuple):
     stack: np.ndarray  # the boxes that wait, and what each promises
-    members: np.ndarray  # the rows of `lows` that the open box offers
+    members: np.ndarray  # the places in the open leaf that pass the sieve
     bound: np.ndarray  # the most that a useful point may have in each column
     grades: np.ndarray
     words: np.ndarray

@@ -54,7 +54,6 @@ def solve_programs(
     programs, technology, units, offsets = centred(programs, technology, units)
     solution = Solution.empty(len(units), technology.generators)
     candidates = technology.generators_of(points)
-    generators = technology.generators[candidates]
     hints = None if hints is None else hints[:, candidates]
     parts = [(np.empty(0, int), np.empty(0, int), np.empty(0))]
     with progress(len(units), "Scoring", "units") as advance:
@@ -64,11 +63,11 @@ def solve_programs(
             batch.solve(order, None if hints is None else hints[group.units], advance)
             parts.append(batch.write(solution))
     rows, columns, weights = map(np.concatenate, zip(*parts, strict=True))
+    columns = candidates[columns]
     if technology.rts == "vrs":
         # So that a single peer has the weight 1, and not a rounding error beside it.
-        weights /= np.bincount(rows, weights * generators[columns, -1])[rows]
-    shape = solution.weights.shape
-    solution.weights = sparse.csr_array((weights, (rows, candidates[columns])), shape)
+        weights /= np.bincount(rows, weights * technology.generators[columns, -1])[rows]
+    solution.weights = sparse.csr_array((weights, (rows, columns)), solution.weights.shape)
     solution.plane[:, -1] -= solution.plane[:, :-1] @ offsets
     return solution
 
@@ -129,6 +128,7 @@ class _Batch:
             for finished in results:
                 for done in self._settled(finished, hints is not None, reuse, stretches):
                     advance(self._record(done))
+            # A failed program solves nothing more. Replace it once all its units are handed back.
             if program.has_failed and len(lanes) == np.count_nonzero(program.units >= 0):
                 program, lanes = Restricted(self.data, n_lanes), np.arange(n_lanes)
 
