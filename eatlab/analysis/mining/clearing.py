@@ -87,7 +87,7 @@ def _is_inside_by_programs(frame: np.ndarray, points: np.ndarray, n_one_sided: i
     """A program costs little less here than on all points, so it must clear most of them."""
 
     def is_inside(records: np.ndarray) -> np.ndarray:
-        return programs.radius(frame, records, n_one_sided)[0] < 1 - _MARGIN
+        return programs.radius(frame, records, n_one_sided).lengths < 1 - _MARGIN
 
     trial = points[:: 1 + len(points) // _TRIAL]
     if len(points) < 20 * len(frame) or is_inside(trial).mean() < 0.8:

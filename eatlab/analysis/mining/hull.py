@@ -12,11 +12,11 @@ from eatlab.analysis.mining.programs import ZERO
 
 
 class Boundary(NamedTuple):
-    """`rows` are distinct points, and `weights` a supporting plane of each strict one."""
+    """`rows` are distinct points, and `planes` support them, in the independent columns."""
 
     rows: np.ndarray
     is_strict: np.ndarray
-    weights: np.ndarray
+    planes: np.ndarray
 
 
 class Hull:
@@ -42,21 +42,32 @@ class Hull:
         )
         points = self.points[rows[first]][:, columns]
         points = points - clearing.centre_of(points, self.n_one_sided)
-        radii, planes = programs.radius(points, points, self.n_one_sided)
-        on = np.flatnonzero(radii >= 1 - ZERO)
-        planes, is_strict = planes[on], np.ones(len(on), bool)
-        # A plane with a clear weight on every one-sided column already proves a point strict.
-        least = planes[:, : self.n_one_sided].min(axis=1, initial=np.inf)
-        if len(unclear := np.flatnonzero(least < 1e-4 * np.abs(planes).max(axis=1))):
-            beaten_by, planes[unclear] = programs.surplus(
-                points[on], points[on[unclear]], self.n_one_sided
-            )
+        radii = programs.radius(points, points, self.n_one_sided)
+        on = np.flatnonzero(radii.lengths >= 1 - ZERO)
+        planes, is_strict = radii.planes[on], np.ones(len(on), bool)
+        # A point is strict if its plane weighs every one-sided column, or no other mix reaches it.
+        if len(unclear := np.flatnonzero(self._lacks_signs(planes) & (radii.only_peer[on] != on))):
+            beaten_by, _ = programs.surplus(points[on], points[on[unclear]], self.n_one_sided)
             is_strict[unclear] = beaten_by <= ZERO
-        weights, position = np.zeros((len(on), self.points.shape[1])), np.full(len(first), -1)
-        weights[:, columns] = planes / np.abs(planes).sum(axis=1, keepdims=True)
+        position = np.full(len(first), -1)
         position[on] = range(len(on))
         place[rows] = position[copies.ravel()]
-        return Boundary(rows[first[on]], is_strict, weights), place
+        return Boundary(rows[first[on]], is_strict, planes), place
+
+    def signed_weights(self, boundary: Boundary, which: np.ndarray) -> np.ndarray:
+        """For these strict points, supporting planes that weigh every one-sided column."""
+        columns, planes = self._independent[0], boundary.planes[which]
+        if len(unclear := np.flatnonzero(self._lacks_signs(planes))):
+            points = self.points[boundary.rows][:, columns]
+            points = points - clearing.centre_of(points, self.n_one_sided)
+            _, planes[unclear] = programs.surplus(points, points[which[unclear]], self.n_one_sided)
+        weights = np.zeros((len(which), self.points.shape[1]))
+        weights[:, columns] = planes / np.abs(planes).sum(axis=1, keepdims=True)
+        return weights
+
+    def _lacks_signs(self, planes: np.ndarray) -> np.ndarray:
+        least = planes[:, : self.n_one_sided].min(axis=1, initial=np.inf)
+        return least < 1e-4 * np.abs(planes).max(axis=1)
 
     @cached_property
     def _independent(self) -> tuple[list[int], list[int]]:

@@ -26,19 +26,19 @@ def largest_leads(hull: Hull, boundary: Boundary, place: np.ndarray) -> Leads:
     """Removing one point of the boundary uncovers only points of the next layer."""
     outer, rest = hull.points[boundary.rows], hull.points[place < 0]
     if len(outer) + len(rest) == 1 or not outer.shape[1]:
-        return Leads(np.array([np.nan]), boundary.weights)
+        return Leads(np.array([np.nan]), np.zeros((1, outer.shape[1])))
     uncovered = rest[Hull(rest, hull.n_one_sided).candidates()] if len(rest) else rest
     strict = np.flatnonzero(boundary.is_strict)
     points = np.vstack([outer, np.unique(uncovered, axis=0)])
     points -= points.mean(axis=0)
     gaps, planes = programs.strength(points, strict, hull.n_one_sided)
 
-    leads = gaps > ZERO
-    corners, best = strict[leads], planes[leads]
-    best[:, : hull.n_one_sided] = best[:, : hull.n_one_sided].clip(min=0)
-    has_zero = (best[:, : hull.n_one_sided] == 0).any(axis=1, keepdims=True)
-    best += _SHARE_FOR_SIGNS * has_zero * boundary.weights[corners]
-    strengths, weights = np.zeros(len(outer)), boundary.weights.copy()
-    strengths[corners] = gaps[leads]
-    weights[corners] = best / np.abs(best).sum(axis=1, keepdims=True)
+    is_tied, one_sided = gaps <= ZERO, planes[:, : hull.n_one_sided]
+    planes[is_tied] = 0
+    one_sided[one_sided < 0] = 0
+    unsigned = is_tied | (one_sided == 0).any(axis=1)
+    planes[unsigned] += _SHARE_FOR_SIGNS * hull.signed_weights(boundary, strict[unsigned])
+    strengths, weights = np.zeros(len(outer)), np.zeros(outer.shape)
+    strengths[strict] = np.where(is_tied, 0, gaps)
+    weights[strict] = planes / np.abs(planes).sum(axis=1, keepdims=True)
     return Leads(strengths, weights)

@@ -6,6 +6,8 @@ worse in those, and equal in the others. A plane is a record's weight on each co
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
 from eatlab.solvers import OPTIMAL, Answers, Barring, Family
@@ -13,15 +15,23 @@ from eatlab.solvers import OPTIMAL, Answers, Barring, Family
 ZERO = 1e-9
 
 
-def radius(
-    points: np.ndarray, records: np.ndarray, n_one_sided: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """The least Σλ that reaches each record, from 0 at the origin to 1 on the boundary; planes."""
+class Radii(NamedTuple):
+    """`only_peer` is the point that alone gives a record its radius, or −1 if others may."""
+
+    lengths: np.ndarray
+    planes: np.ndarray
+    only_peer: np.ndarray
+
+
+def radius(points: np.ndarray, records: np.ndarray, n_one_sided: int) -> Radii:
+    """The least Σλ that reaches each record, from 0 at the origin to 1 on the boundary."""
     d = points.shape[1]
     # With the columns reversed, the equalities come first. The last row is Σλ ≤ the radius.
     rhs, candidates = _with(-records[:, ::-1], 0), _with(-points[:, ::-1], 1)
     found = _solved(Family.of([1], -np.eye(d + 1)[:, d:], rhs, d - n_one_sided), candidates)
-    return found.cost, -found.duals[:, -2::-1]
+    is_alone = found.is_unique & ((found.weights > 0).sum(axis=1) == 1)
+    peer = found.peers[np.arange(len(records)), found.weights.argmax(axis=1)]
+    return Radii(found.cost, -found.duals[:, -2::-1], np.where(is_alone, peer, -1))
 
 
 def surplus(
