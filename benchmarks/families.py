@@ -10,7 +10,6 @@ from scipy.spatial import ConvexHull
 import eatlab as el
 from benchmarks.scores import cvxpy_loop, design
 from benchmarks.timing import PRINT_PEAK_MB, in_new_process, report, seconds
-from eatlab.frontiers.bandwidths import DistributionLoss
 
 
 def mining():
@@ -97,16 +96,6 @@ def robust():
         lambda: el.bootstrap(el.DEA(), X, Y, method="smoothed"), cvxpy_loop(X, Y, 100), repeats=3
     )
     report("Smoothed bootstrap, 2,000 × 100 / a cvxpy loop", ours, 2000 * theirs, 50, faster=True)
-
-    (X, Y), z, trials = design(2000), rng.uniform(0, 4, 2000), []
-    original = DistributionLoss.__call__
-    DistributionLoss.__call__ = lambda self, h: trials.append(h) or original(self, h)
-    weights, indicators = rng.random((2000, 2000)), rng.random((2000, 1000))
-    ours, product = seconds(
-        lambda: el.OrderM().fit(X, Y, environment=z), lambda: weights @ indicators, repeats=2
-    )
-    DistributionLoss.__call__ = original
-    report("Bandwidth, 2,000 units / its matrix products", ours, product * len(trials) / 2, 2)
 
 
 if __name__ == "__main__":

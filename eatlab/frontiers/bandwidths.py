@@ -13,11 +13,11 @@ import pandas as pd
 from pandas.api import types
 
 from eatlab._runtime import blocks, progress
-from eatlab.core.windows import Windows
 from eatlab.data.table import Table
 from eatlab.data.text import counted, listed, quoted
+from eatlab.frontiers.pools import Pools
 
-MAX_CROSS_VALIDATED = 20_000
+MAX_POOLS = 20_000
 _MAX_POINTS = 1000
 _TIE = 1e-10
 
@@ -25,7 +25,11 @@ Loss = Callable[[np.ndarray], float]
 
 
 def choose(
-    name: str, value: Any, environment: Table, loss: Callable[[], Loss], separates: bool = False
+    name: str,
+    value: Any,
+    environment: Table,
+    loss: Callable[[Pools], Loss],
+    separates: bool = False,
 ) -> np.ndarray:
     """A bandwidth for each column: the given ones, or for "cv" those with the least loss.
 
@@ -35,12 +39,14 @@ def choose(
         return checked(name, value, environment, separates)
     if value != "cv":
         raise ValueError(f"{name} must be 'cv' or numbers, not {quoted(value)}.")
-    if len(environment) > MAX_CROSS_VALIDATED:
+    if len(pools := Pools.of(environment)) > MAX_POOLS:
         raise ValueError(
-            f"{name}='cv' compares all pairs of units, and takes at most {MAX_CROSS_VALIDATED:,}. "
-            f"This has {len(environment):,}. Cross-validate on a sample, and pass the result."
+            f"{name}='cv' compares at most {MAX_POOLS:,} kinds of unit, and the categories of "
+            f"{listed(environment.columns[list(environment.categories)])} make {len(pools):,}. "
+            "Merge some categories, or cross-validate on a sample and pass the result."
         )
-    return _search([_grid(environment, k, separates) for k in range(environment.width)], loss())
+    grids = [_grid(environment, k, separates) for k in range(environment.width)]
+    return _search(grids, loss(pools))
 
 
 def checked(name: str, value: Any, environment: Table, separates: bool = False) -> np.ndarray:
@@ -101,35 +107,37 @@ class DistributionLoss:
     `signed` has a row per unit, in which less is better in every column.
     """
 
-    def __init__(self, signed: np.ndarray, environment: Table, kernel: str) -> None:
-        n, self.kernel = len(signed), kernel
-        # Sorted by the environment, a narrow window is a short run of rows.
-        order = np.lexsort(np.hstack([environment.values, signed]).T[::-1])
-        self.environment, signed = environment.take(order), signed[order]
-        self.points = np.linspace(0, n - 1, min(n, _MAX_POINTS)).round().astype(int)
-        is_at_most = np.ones((n, len(self.points)), bool)
-        for values in signed.T:
-            is_at_most &= values[:, None] <= values[self.points]
-        self.indicators = is_at_most.astype(float)
-        self.totals = self.indicators.sum(axis=0)
+    def __init__(self, signed: np.ndarray, pools: Pools, kernel: str) -> None:
+        n, self.pools, self.kernel = len(signed), pools, kernel
+        order = np.lexsort([*signed.T[::-1], pools.labels])
+        points = order[np.linspace(0, n - 1, min(n, _MAX_POINTS)).round().astype(int)]
+        self.point_pools = pools.labels[points]
+        # For each pool and point, the share of the pool's units that are at most that point.
+        self.shares = np.empty((len(pools), len(points)))
+        for run in blocks(len(points), n):
+            is_at_most = np.ones((n, len(run)), bool)
+            for values in signed.T:
+                is_at_most &= values[:, None] <= values[points[run]]
+            self.shares[:, run] = pools.means(is_at_most)
+        self.within = pools.counts * (self.shares * (1 - self.shares)).sum(axis=1)
 
     def __call__(self, bandwidths: np.ndarray) -> float:
-        windows = Windows(self.environment, bandwidths, self.kernel)
-        places = self.environment.values
-        n, total = len(places), 0.0
+        n, total = len(self.pools.labels), 0.0
         if n < 2:
             return total
-        for rows in blocks(n, 1, pairs=200):
-            weights = windows.around(places[rows])
-            used = np.flatnonzero(weights.any(axis=0))
+        for rows, weights in self.pools.neighbours(bandwidths, self.kernel):
+            # Pools are sorted, so a narrow window is a short run of them.
+            used, mass = np.flatnonzero(weights.any(axis=0)), weights.sum(axis=1)
             band = slice(used[0], used[-1] + 1)
-            weights[rows - rows[0], rows] = 0
-            sums, mass = weights[:, band] @ self.indicators[band], weights[:, band].sum(axis=1)
-            own, is_alone = self.indicators[rows[0] : rows[-1] + 1], mass == 0
-            sums[is_alone], mass[is_alone] = self.totals - own[is_alone], n - 1
-            sums /= mass[:, None]
-            sums -= own
-            same = np.flatnonzero((self.points >= rows[0]) & (self.points <= rows[-1]))
-            sums[self.points[same] - rows[0], same] = 0
-            total += float(np.vdot(sums, sums))
-        return total / (len(self.points) * (n - 1))
+            gaps = (weights[:, band] / mass[:, None]) @ self.shares[band]
+            gaps -= self.shares[rows[0] : rows[-1] + 1]
+            # Leaving a unit out moves its pool's share away from it.
+            stretch = 1 + 1 / np.maximum(mass, 1)
+            total += self.pools.counts[rows] @ np.vecdot(gaps, gaps)
+            total += self.within[rows] @ stretch**2
+            # A unit is not judged at its own point.
+            points = np.flatnonzero((self.point_pools >= rows[0]) & (self.point_pools <= rows[-1]))
+            own = self.point_pools[points] - rows[0]
+            errors = (1 - self.shares[rows[own], points]) * stretch[own] - gaps[own, points]
+            total -= errors @ errors
+        return max(float(total), 0.0) / (len(self.point_pools) * (n - 1))

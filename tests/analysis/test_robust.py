@@ -11,6 +11,7 @@ from numpy.testing import assert_allclose
 
 import eatlab as el
 from eatlab.frontiers.bandwidths import DistributionLoss
+from eatlab.frontiers.pools import Pools
 from tests.sources import REFERENCE, outside, tables
 
 pytestmark = pytest.mark.filterwarnings("ignore:The median window")
@@ -82,7 +83,8 @@ def test_categories(schools):
 def test_cross_validation():
     model = el.OrderM().fit(X, Y, environment=Z)
     assert model.bandwidth_["z"] == pytest.approx(2.746637, abs=1e-6)
-    loss = DistributionLoss(np.hstack([X, -Y]), model.sample_.environment, "epanechnikov")
+    pools = Pools.of(model.sample_.environment)
+    loss = DistributionLoss(np.hstack([X, -Y]), pools, "epanechnikov")
     assert_allclose(
         [loss(np.array([h])) for h in (0.8, np.inf)],
         [0.0131744471, 0.0129368159],

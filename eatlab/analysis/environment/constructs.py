@@ -55,7 +55,7 @@ def latent(
         "bandwidth",
         bandwidth,
         instrument,
-        lambda: bandwidths.DistributionLoss(given.values, instrument, kernel),
+        lambda pools: bandwidths.DistributionLoss(given.values, pools, kernel),
     )
     windows, ranks = Windows(instrument, chosen, kernel), np.empty(n)
     for rows in blocks(n, n):

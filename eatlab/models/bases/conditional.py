@@ -21,6 +21,7 @@ from eatlab.data.sample import Sample
 from eatlab.data.text import in_prose, listed, number, quoted
 from eatlab.data.types import TableLike
 from eatlab.frontiers import bandwidths
+from eatlab.frontiers.pools import Pools
 
 # These methods compare every pair of units.
 MAX_PAIRED_UNITS = 100_000
@@ -86,8 +87,8 @@ class Conditional(FrontierEstimator):
             return None
         check_pairs(len(units), "A conditional frontier")
 
-        def loss() -> bandwidths.Loss:
-            return bandwidths.DistributionLoss(units.stacked() * units.signs, environment, kernel)
+        def loss(pools: Pools) -> bandwidths.Loss:
+            return bandwidths.DistributionLoss(units.stacked() * units.signs, pools, kernel)
 
         chosen = bandwidths.choose("bandwidth", self.bandwidth, environment, loss, separates)
         windows = Windows(environment, chosen, kernel)
