@@ -25,7 +25,7 @@ from eatlab.models.trees.growing.growth import Rules, grow
 from eatlab.models.trees.tree import Tree, Words
 
 Kind = TypeVar("Kind", bound="EAT")
-ANCHORS = ("units", "corners")
+ANCHORS = ("scaled", "units", "corners")
 
 
 class EAT(Tree, TreeEstimator):
@@ -46,10 +46,12 @@ class EAT(Tree, TreeEstimator):
     loss : {"relative", "squared"}, optional
         Measure a gap as log(level) − log(y), or as level − y, which sees only the largest units.
         The default is "relative", and the published "squared" with depth-first growth.
-    anchor : {"units", "corners"}, optional
-        Where the convex tree places each leaf's level: at the inputs of each of its units, or at
-        its lower corner. The default is "units", and the published "corners" with depth-first
-        growth. It changes nothing in a tree of steps.
+    anchor : {"scaled", "units", "corners"}, optional
+        The points that the convex tree joins. "scaled" gives each unit the best ratio of output to
+        size in its leaf, up to the leaf's level. "units" gives each unit the whole level, which
+        suits only units of like size. "corners" puts the level at the leaf's lower corner. The
+        default is "scaled", and the published "corners" with depth-first growth. It changes
+        nothing in a tree of steps.
 
     Attributes
     ----------
@@ -132,8 +134,9 @@ class EAT(Tree, TreeEstimator):
 
     def _fit(self, units: Sample) -> Frontier:
         rules = Rules(self.num_stop, self.is_best_first, self.max_depth, self.max_leaves)
-        folds = None if self.cv is None else make_folds(self.cv, units, self.random_state)
-        training = self._training(units, rules)
+        training, folds = self._training(units, rules), None
+        if self.cv is not None:
+            folds = make_folds(self.cv, units, self.random_state, training.rows)
         growth, validation = grow(training, rules), None
         if folds and growth.n_leaves > 1 and rules.max_depth is None and rules.max_leaves is None:
             validation = pruning.cross_validate(growth, training, rules, folds)
@@ -141,7 +144,7 @@ class EAT(Tree, TreeEstimator):
 
     def _resize(self, n_leaves: int) -> None:
         super()._resize(n_leaves)
-        self.anchor_ = self.anchor or ("corners" if self.follows_paper else "units")
+        self.anchor_ = self.anchor or ("corners" if self.follows_paper else "scaled")
         anchor = self.anchor_ if self._is_convex else None
         self.frontier_ = LeafFrontier(self.sample_, self.growth_, n_leaves, anchor)
 
@@ -163,7 +166,7 @@ class EAT(Tree, TreeEstimator):
 
         Parameters
         ----------
-        anchor : {"units", "corners"}, optional
+        anchor : {"scaled", "units", "corners"}, optional
 
         Returns
         -------
@@ -224,7 +227,7 @@ class EAT(Tree, TreeEstimator):
 
 
 class CEAT(EAT):
-    """The same tree as `EAT`, whose technology is the convex hull of its levels.
+    """The same tree as `EAT`, whose technology is a convex hull of points under its levels.
 
     The parameters are those of `EAT`.
 

@@ -26,7 +26,8 @@ from eatlab.models.trees.ensemble import MAX_TREES, Ensemble
 from eatlab.models.trees.growing.folds import make_folds
 from eatlab.models.trees.growing.growth import GROWTH_ORDERS, Router, Rules, Training, grow
 from eatlab.models.trees.growing.loss import SQUARED, Loss
-from eatlab.models.trees.trend import Trend, TrendFrontier, joint_gaps
+from eatlab.models.trees.trend import Trend
+from eatlab.models.trees.trend_frontier import TradeOffFrontier, TrendFrontier
 
 MAX_BOXES = 200_000
 _N_FOLDS = 5
@@ -65,7 +66,8 @@ class EATBoost(Ensemble):
         The number of trees, as published. Too many lead to FDH. "cv" boosts on each of five
         folds, stops where the held-out units fit best, averages the five runs, and lifts that
         mean until it envelops every unit. Under the relative loss it starts from a smooth trend,
-        and the held-out units also decide how much of that to keep.
+        and the held-out units also decide how much of that to keep. Several outputs are then held
+        below a joint smooth frontier too, so they cannot all reach their `predict` levels at once.
     learning_rate : float
         The share of each tree that is added, above 0 and at most 1.
     max_leaves : int, optional
@@ -143,7 +145,7 @@ class EATBoost(Ensemble):
         rules = Rules(self.num_stop, not self.follows_paper, None, max_leaves or _PUBLISHED_LEAVES)
         training, trend = self._training(units, rules), None
         if is_tuned and len(units) > 1:
-            folds = make_folds(_N_FOLDS, units, self.random_state)
+            folds = make_folds(_N_FOLDS, units, self.random_state, training.rows)
             counts = [np.bincount(train, minlength=len(units))[training.rows] for train, _ in folds]
             sizes = [max_leaves] if max_leaves else _TRIED_LEAVES
             if training.loss is not SQUARED and len(units) > rules.num_stop:
@@ -186,6 +188,8 @@ class EATBoost(Ensemble):
         self.rules_, self.counts_, self.n_estimators_ = rules, counts, len(routers)
         self.trend_ = trend
         fitted = self.snapshot()
+        if trend and trend.joint:
+            return TradeOffFrontier(self.sample_, fitted.levels, trend)
         if trend:
             return TrendFrontier(self.sample_, fitted.levels)
         return StepFrontier(self.sample_, fitted.levels, fitted._corners)
@@ -223,8 +227,10 @@ class EATBoost(Ensemble):
         """Tree k, from 0, on the residuals that the trees before it left. It is grown again."""
         units, n_runs = self.fitted_units(), len(self.counts_)
         run = settings.whole_number("k", k, 0, len(self.routers_) - 1) % n_runs
+        order = self.rules_.order(units, self.loss_)
         if (count := self.counts_[run]) is not None:
-            units = units.take(np.sort(units.canonical_order()[count > 0]))
+            kept = order.rows[count > 0]
+            units, order = units.take(np.sort(kept)), order._replace(rows=kept.argsort().argsort())
         outputs = self.loss_.scaled(units.outputs.values) - self._trend(units.inputs.values)
         levels = outputs.max(axis=0)
         for router in self.routers_[run:k:n_runs]:
@@ -235,7 +241,7 @@ class EATBoost(Ensemble):
         units, rules = replace(units, outputs=replace(units.outputs, values=residuals)), self.rules_
         growth = GROWTH_ORDERS[not rules.best_first]
         tree = EAT(rules.num_stop, None, max_leaves=rules.max_leaves, growth=growth, loss="squared")
-        return tree.adopt(units, grow(Training(units), rules))
+        return tree.adopt(units, grow(Training(units, order=order), rules))
 
     def levels(self, inputs: np.ndarray) -> np.ndarray:
         return self._unscaled(deque(self._sums(inputs), maxlen=1).pop())
@@ -312,7 +318,8 @@ class _Search:
             below = (training.outputs <= self.smooth)[self.is_judged].mean()
             least = 1 - 0.7 * len(training) ** (-1 / 3)
             self.quantile = min(max(below, least), _HIGHEST_QUANTILE)
-            self.joint_gaps = joint_gaps(training)
+            if trend.joint:
+                self.joint_gaps = trend.joint_gaps(training.inputs, training.observed)
 
     def best(self, sizes: list[Rules]) -> _Trial:
         """Less trend or larger trees must be clearly better, since the loss varies by chance."""

@@ -22,12 +22,13 @@ from eatlab.data.text import counted, listed, quoted
 from eatlab.frontiers.points.frontier import PointFrontier
 from eatlab.models.noise.circumstances import Regressors
 from eatlab.models.noise.composed import log_normal
-from eatlab.models.noise.distance import DistanceFrontier, refuse_categories
+from eatlab.models.noise.distance import refuse_categories
 from eatlab.models.noise.estimator import NoisyEstimator
 from eatlab.models.noise.scores import Split
 from eatlab.models.noise.smooth import storage
 from eatlab.models.noise.smooth.error import Spread
 from eatlab.models.noise.smooth.fitting import SmoothFit, fit_smooth
+from eatlab.models.noise.smooth.frontier import SurfaceFrontier
 from eatlab.models.noise.smooth.logarithms import Scales
 from eatlab.models.noise.smooth.outliers import far_above
 from eatlab.models.noise.smooth.surface import Surface
@@ -40,16 +41,6 @@ _WEAK_SKEW = (
     "of the scores therefore rests on the model's assumption that there is some, and their order "
     "may be that of the noise."
 )
-
-
-class SurfaceFrontier(DistanceFrontier):
-    def __init__(self, sample: Sample, scales: Scales, surface: Surface) -> None:
-        super().__init__(sample, scales.is_output)
-        self.scales, self.surface = scales, surface
-
-    def gaps(self, held: np.ndarray, walked: np.ndarray) -> np.ndarray:
-        logs = (held, walked) if self.is_output else (-walked, -held)
-        return self.surface.gaps(*self.scales.logs(*map(np.exp, logs)))
 
 
 class SmoothFrontier(NoisyEstimator):

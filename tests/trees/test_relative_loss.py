@@ -3,11 +3,13 @@
 import math
 
 import numpy as np
+import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.stats import spearmanr
+from sklearn.base import clone
 
 import eatlab as el
 from tests.sources import tables
@@ -25,8 +27,8 @@ def test_the_error_by_hand():
 
 
 @pytest.mark.parametrize("zeros", ["none", "scattered", "smallest", "written as 1e-8"])
-@pytest.mark.parametrize(("model", "margin"), list(zip(DEFAULTS, (0.1, 0.2, 0.1), strict=True)))
-def test_the_defaults_score_efficiency_and_not_size(model, margin, zeros):
+@pytest.mark.parametrize("model", DEFAULTS, ids=repr)
+def test_the_defaults_score_efficiency_and_not_size(model, zeros):
     figures = []
     for seed in range(100, 105):
         data = el.simulate.industry(200, random_state=seed)
@@ -37,7 +39,7 @@ def test_the_defaults_score_efficiency_and_not_size(model, margin, zeros):
         found = 1 / model.efficiency(data.X[~is_zero], y[~is_zero]).score
         figures.append((found.mean() - (y / size).mean(), spearmanr(found, size[~is_zero])[0]))
     bias, with_size = np.mean(figures, axis=0)
-    assert abs(bias) < margin and abs(with_size) < 0.25
+    assert abs(bias) < 0.1 and abs(with_size) < 0.25
 
 
 @pytest.mark.parametrize("model", [*DEFAULTS, el.RFEAT(5, loss="relative")], ids=repr)
@@ -70,9 +72,68 @@ def test_the_convex_tree_is_dea_on_the_units_at_their_levels(schools):
     for anchor, (X, Y) in points.items():
         expected = el.DEA().fit(X, Y).efficiency(schools.X.to_numpy(), schools.Y.to_numpy())
         assert_allclose(tree.convex(anchor).efficiency().score, expected.score, rtol=1e-8)
-    assert tree.convex().anchor_ == "units"
+    assert tree.convex().anchor_ == "scaled"
     with pytest.raises(ValueError, match="Did you mean 'units'"):
         tree.convex("unit")
+
+
+def test_the_convex_tree_scales_a_leafs_best_ratio_to_each_unit():
+    """Returns fall, so size is the input itself. The left leaf has the ratio 3, and the level 8."""
+    tree = el.CEAT(1, max_leaves=2).fit([1, 2, 4, 16, 10_000], [2, 6, 5, 8, 1000])
+    assert tree.node(1).threshold == 10_000
+    assert_allclose(tree.predict([1, 2, 3, 4])["y1"], [3, 6, 7, 8])
+
+
+@pytest.mark.parametrize("n_inputs", [1, 3, 6])
+def test_the_convex_tree_is_closer_than_dea_on_skewed_sizes(n_inputs):
+    errors = np.zeros(2)
+    for seed in range(5):
+        data = el.simulate.industry(200, n_inputs, random_state=seed)
+        for k, model in enumerate((el.CEAT(), el.DEA())):
+            levels = model.fit(data.X, data.Y).predict(data.X)
+            errors[k] += np.square(np.log(levels / data.frontier)).mean(axis=None)
+    assert errors[0] < errors[1]
+
+
+@given(tables(zeros=True))
+def test_the_convex_tree_lies_between_dea_and_the_hull_of_its_levels(table):
+    tree = el.CEAT(2).fit(*table)
+    low, middle, high = (
+        model.efficiency().score.fillna(1)
+        for model in (el.DEA().fit(*table), tree, tree.convex("units"))
+    )
+    assert (low <= middle + 1e-9).all() and (middle <= high + 1e-9).all()
+
+
+def rearranged(values, rng):
+    """The columns in another order, in other units and under other names."""
+    m = values.shape[1]
+    moved = np.roll(values, 1, axis=1) * 10 ** rng.uniform(-3, 3, m)
+    return pd.DataFrame(moved, columns=[f"column {k}" for k in rng.integers(10**9, size=m)])
+
+
+def assert_columns_change_nothing(model, X, Y, rtol):
+    # Where two units mirror each other, no rule can choose between the columns.
+    assume(len(X) >= 12)
+    rng, measures = np.random.default_rng(0), ("radial_output", "radial_input")
+    before, after = (
+        [fitted.efficiency(measure=measure).score for measure in measures]
+        for fitted in (clone(model).fit(X, Y), model.fit(rearranged(X, rng), rearranged(Y, rng)))
+    )
+    assert_allclose(after, before, rtol=rtol)
+
+
+@given(tables(max_rows=60, max_inputs=4, max_outputs=3, zeros=True))
+@pytest.mark.parametrize("kind", [el.EAT, el.CEAT])
+def test_the_order_of_columns_changes_no_score_of_a_tree(kind, table):
+    assert_columns_change_nothing(kind(), *table, rtol=1e-8)
+
+
+@settings(max_examples=6)
+@given(tables(max_rows=60, max_inputs=4))
+def test_the_order_of_columns_changes_no_score_of_boosting(table):
+    """The trend is found by iteration, which stops at about this precision."""
+    assert_columns_change_nothing(el.EATBoost(), *table, rtol=1e-5)
 
 
 def test_published_methods_keep_the_squared_error(schools):

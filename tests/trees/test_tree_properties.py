@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import eatlab as el
+from eatlab.models.trees.growing.ordering import Order
 from tests.sources import tables
 
 GROWTH = st.sampled_from(["best-first", "depth-first"])
@@ -20,7 +21,7 @@ STOP = st.integers(1, 5)
 STRUCTURE = ["parent", "left", "n", "input"]
 
 
-def naive_growth(X, Y, num_stop, growth):
+def naive_growth(X, Y, num_stop, growth, precedence):
     """The method as published, with every leaf scanned for every candidate."""
     root = {"rows": np.arange(len(X)), "a": X.min(0), "b": X.min(0) + np.inf, "y": Y.max(0)}
     nodes, leaves = [root], [0]
@@ -28,7 +29,7 @@ def naive_growth(X, Y, num_stop, growth):
     def search(k):
         node, tried = nodes[k], []
         rows, error = node["rows"], ((Y[node["rows"]] - node["y"]) ** 2).sum()
-        for j in range(X.shape[1] * (len(rows) > num_stop)):
+        for j in precedence if len(rows) > num_stop else ():
             for t in np.unique(X[rows, j])[1:]:
                 left, right, a, b = (
                     rows[X[rows, j] < t],
@@ -71,7 +72,10 @@ def naive_growth(X, Y, num_stop, growth):
 def test_growth_equals_the_naive_method(table, num_stop, growth, loss, cap):
     X, Y = table[0], np.minimum(table[1], np.quantile(table[1], cap))  # A cap makes plateaus.
     tree, Y = el.EAT(num_stop, cv=None, growth=growth, loss=loss).fit(X, Y), SCALES[loss](Y)
-    nodes, expected = tree.nodes_, naive_growth(X, Y, num_stop, growth)
+    precedence = range(X.shape[1])
+    if (growth, loss) == ("best-first", "relative"):
+        precedence = Order.by_values(tree.sample_).inputs
+    nodes, expected = tree.nodes_, naive_growth(X, Y, num_stop, growth, precedence)
     levels = nodes.filter(regex=r"^y\.").columns
     nodes[levels] = SCALES[loss](nodes[levels].to_numpy())
     assert list(nodes["n"]) == [len(node["rows"]) for node in expected]
@@ -121,7 +125,9 @@ def test_one_input_and_no_stopping_is_fdh(table, growth):
 
 
 @given(tables(max_rows=40), STOP, LOSS)
-def test_cross_validated_errors_equal_refitting(table, num_stop, loss):
+def test_cross_validated_errors_equal_refitting(monkeypatch, table, num_stop, loss):
+    # A refit must break its ties as the whole sample's folds do.
+    monkeypatch.setattr(Order, "by_values", Order.by_position)
     (X, Y), scale = table, SCALES[loss]
     rows = np.arange(len(X))
     folds = [(rows[rows % 3 != k], rows[rows % 3 == k]) for k in range(3)]

@@ -84,10 +84,37 @@ def test_a_tree_is_grown_again_on_what_the_trend_left(model):
         assert_allclose(model.tree(k).predict(X), model.tree_levels(k, X), atol=1e-9)
 
 
-def test_with_two_outputs_it_beats_the_squared_error():
-    data = el.simulate.two_outputs(100)
-    default, squared = (
-        np.square(data.Y.mul(each.fit(data.X, data.Y).efficiency().score, axis=0) - data.frontier)
-        for each in (el.EATBoost(), el.EATBoost(loss="squared"))
+@pytest.fixture(scope="module")
+def joint():
+    data = el.simulate.two_outputs(300)
+    return data, el.EATBoost().fit(data.X, data.Y)
+
+
+def test_with_two_outputs_it_is_closer_than_dea(joint):
+    data, model = joint
+    boosted, dea = (
+        np.square(data.Y.mul(each.efficiency().score, axis=0) - data.frontier).mean(axis=None)
+        for each in (model, el.DEA().fit(data.X, data.Y))
     )
-    assert default.mean(axis=None) < squared.mean(axis=None)
+    assert boosted < dea
+
+
+@pytest.mark.parametrize("measure", ["radial_output", "radial_input", "directional", "additive"])
+def test_two_outputs_are_enveloped_and_their_targets_are_efficient(joint, measure):
+    data, model = joint
+    scores, best = model.efficiency(measure=measure), float(measure.startswith("radial"))
+    X, Y = scores.targets[data.X.columns], scores.targets[data.Y.columns]
+    assert (X <= data.X * (1 + 1e-9)).all(axis=None) and (Y >= data.Y * (1 - 1e-9)).all(axis=None)
+    assert (model.predict(X) * (1 + 1e-9) >= Y).all(axis=None)
+    assert_allclose(model.efficiency(X, Y).score, 1, atol=1e-6)
+    if measure != "additive":
+        assert_allclose(model.efficiency(X, Y, measure).score, best, atol=1e-6)
+
+
+def test_the_trade_off_is_saved_and_trees_are_grown_again(joint, tmp_path):
+    data, model = joint
+    loaded, k = el.load(el.save(model, tmp_path / "model")), model.n_estimators_ - 1
+    assert loaded.efficiency().score.equals(model.efficiency().score)
+    assert_allclose(
+        loaded.tree(k).predict(data.X), model.tree_levels(k, data.X.to_numpy()), atol=1e-9
+    )

@@ -50,4 +50,5 @@ class TreeEstimator(FrontierEstimator):
                 "and not efficiency. With so few units, use DEA or FDH.",
                 stacklevel=5,
             )
-        return Training(units, self.loss_for(units))
+        loss = self.loss_for(units)
+        return Training(units, loss, rules.order(units, loss))

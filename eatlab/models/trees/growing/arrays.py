@@ -21,6 +21,7 @@ class Rows(NamedTuple):
     copies: np.ndarray  # how often the sample drew each row
     order: np.ndarray
     has_ties: np.ndarray  # for each input, whether two rows may have the same value
+    precedence: np.ndarray  # the inputs, in the order in which they win ties
 
 
 class Nodes(NamedTuple):

@@ -53,6 +53,7 @@ class Search:
             np.ones(n, np.int64),
             order,
             np.ones(len(order), bool),
+            np.arange(len(order)),
         )
 
         links = np.zeros((n_nodes, arrays.N_LINKS), np.int64)

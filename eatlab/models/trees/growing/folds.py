@@ -14,12 +14,18 @@ from eatlab.data.text import quoted
 Fold = tuple[np.ndarray, np.ndarray]
 
 
-def make_folds(cv: Any, sample: Sample, random_state: Any) -> list[Fold]:
-    """(train, test) pairs from a number, a scikit-learn splitter, or a list of such pairs."""
+def make_folds(
+    cv: Any, sample: Sample, random_state: Any, rows: np.ndarray | None = None
+) -> list[Fold]:
+    """(train, test) pairs from a number, a scikit-learn splitter, or a list of such pairs.
+
+    A number of folds is dealt from a shuffle of `rows`, which is by default the canonical order.
+    """
     n = len(sample)
     if settings.is_whole(cv):
         n_folds = min(settings.whole_number("cv", cv, 2), n)
-        shuffled = settings.generator(random_state).permutation(sample.canonical_order())
+        rows = sample.canonical_order() if rows is None else rows
+        shuffled = settings.generator(random_state).permutation(rows)
         fold_of = np.empty(n, int)
         fold_of[shuffled] = np.arange(n) % n_folds
         return [

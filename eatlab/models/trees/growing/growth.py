@@ -14,6 +14,7 @@ from eatlab.data.sample import Sample
 from eatlab.models.trees.growing import arrays
 from eatlab.models.trees.growing import kernel as core
 from eatlab.models.trees.growing.loss import SQUARED, Loss
+from eatlab.models.trees.growing.ordering import Order
 from eatlab.models.trees.growing.tournament import empty_bracket
 
 GROWTH_ORDERS = ("best-first", "depth-first")
@@ -25,16 +26,21 @@ class Rules(NamedTuple):
     max_depth: int | None = None
     max_leaves: int | None = None
 
+    def order(self, units: Sample, loss: Loss) -> Order:
+        """The published error and the published growth keep the published rule for ties."""
+        is_published = loss is SQUARED or not self.best_first
+        return Order.by_position(units) if is_published else Order.by_values(units)
+
 
 class Training:
-    """Rows in their canonical order, sorted once by each input, for any number of trees.
+    """Rows in a canonical order, sorted once by each input, for any number of trees.
 
     Equal rows always stay together, so the kernel gets only the first of each run, with a count.
     `outputs` are on the scale of the loss.
     """
 
-    def __init__(self, sample: Sample, loss: Loss = SQUARED) -> None:
-        self.rows, self.loss = sample.canonical_order(), loss
+    def __init__(self, sample: Sample, loss: Loss = SQUARED, order: Order | None = None) -> None:
+        (self.rows, self.precedence), self.loss = order or Order.by_position(sample), loss
         self.inputs = sample.inputs.values.take(self.rows, axis=0)
         self.observed = sample.outputs.values.take(self.rows, axis=0)
         self.outputs = loss.scaled(self.observed)
@@ -222,7 +228,8 @@ def grow(
         order = training.order.compress(is_drawn).reshape(m, -1)
     n = order.shape[1]
     x = np.require(training.by_input, requirements="W")
-    rows = arrays.Rows(x, outputs / unit, copies, order, training.has_ties.copy())
+    ties = training.has_ties.copy(), training.precedence.copy()
+    rows = arrays.Rows(x, outputs / unit, copies, order, *ties)
     room = 2 * min(n, rules.max_leaves or n) - 1
     nodes = arrays.Nodes(
         np.zeros((room, arrays.N_LINKS), np.int64),

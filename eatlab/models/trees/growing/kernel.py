@@ -152,9 +152,10 @@ def _search(
         nodes.gains[node, j], nodes.cuts[node, j] = gain, rows.x[j, rows.order[j, cut]]
         best = gain if gain > best else best
 
-    least, j, cut = best - tie if best > tie else 0.0, 0, start + 1
-    while nodes.gains[node, j] < least:
-        j += 1
+    least, k, cut = best - tie if best > tie else 0.0, 0, start + 1
+    while nodes.gains[node, rows.precedence[k]] < least:
+        k += 1
+    j = rows.precedence[k]
     while gains[j, cut] < least:
         cut += 1
     links[node, INPUT], links[node, CUT] = j, cut
@@ -208,7 +209,7 @@ def _split(rows: Rows, nodes: Nodes, scratch: Scratch, node: int, left: int) -> 
 @kernel
 def _varying_inputs(rows: Rows, inputs: np.ndarray, start: int, stop: int) -> int:
     count = 0
-    for j in range(len(inputs)):
+    for j in rows.precedence:
         if rows.x[j, rows.order[j, start]] < rows.x[j, rows.order[j, stop - 1]]:
             inputs[count] = j
             count += 1

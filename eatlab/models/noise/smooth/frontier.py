@@ -1,0 +1,20 @@
+"""A fitted surface as a frontier."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from eatlab.data.sample import Sample
+from eatlab.models.noise.distance import DistanceFrontier
+from eatlab.models.noise.smooth.logarithms import Scales
+from eatlab.models.noise.smooth.surface import Surface
+
+
+class SurfaceFrontier(DistanceFrontier):
+    def __init__(self, sample: Sample, scales: Scales, surface: Surface) -> None:
+        super().__init__(sample, scales.is_output)
+        self.scales, self.surface = scales, surface
+
+    def gaps(self, held: np.ndarray, walked: np.ndarray) -> np.ndarray:
+        logs = (held, walked) if self.is_output else (-walked, -held)
+        return self.surface.gaps(*self.scales.logs(*map(np.exp, logs)))
