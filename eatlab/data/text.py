@@ -43,7 +43,10 @@ _WORDS = {
 
 
 def number(value: Any, digits: int = 6, *, compact: bool = False) -> str:
-    """A number for reading: no exponent at everyday sizes. A category label stays as it is."""
+    """A number for reading, with no exponent at everyday sizes and no whole digit rounded to 0.
+
+    A category label stays as it is.
+    """
     if not isinstance(value, float | np.floating):
         return str(value)
     if math.isinf(value):
@@ -55,6 +58,8 @@ def number(value: Any, digits: int = 6, *, compact: bool = False) -> str:
     if 1e6 <= abs(value) < 1e15:
         size, word = next(pair for pair in _LARGE if abs(value) >= pair[0])
         return f"{value / size:.{max(digits, 3)}g} {word}"
+    if 10 ** (digits - 1) <= abs(value) < 1e4:
+        return f"{value:.0f}"
     return f"{float(f'{value:.{digits}g}') + 0.0:.{max(digits, 4)}g}"
 
 

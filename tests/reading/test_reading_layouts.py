@@ -407,3 +407,19 @@ def test_files_of_statistical_programs(kind, tmp_path):
 def test_a_panel_whose_last_period_has_just_begun():
     rice = el.datasets.load("rice").frame[:50]
     assert read(rice.to_csv()).index.levshape == (43, 2)
+
+
+@pytest.mark.parametrize("row", ["Max,4,5", "min.,1,2", "Máximo,4,5", "Highest,4,5", "最小値,1,2"])
+@pytest.mark.parametrize("is_first", [False, True])
+def test_a_lone_extreme_among_small_numbers_is_no_unit(row, is_first):
+    units = ["A,1,2", "B,4,5", "C,1,5", "D,4,2", "E,2,3"]
+    text = "\n".join(["n,x,y", *([row, *units] if is_first else [*units, row])])
+    assert list(read(text, totals="drop").index) == list("ABCDE")
+    assert len(read(text, totals="keep")) == 6
+
+
+def test_a_last_unit_called_max_is_asked_about_only_if_its_numbers_match():
+    text = "n,x,y\nAnn,1,2\nBo,4,5\nCy,1,5\nDi,4,2\nMax,"
+    assert len(read(text + "3,1")) == 5
+    with pytest.raises(ValueError, match=r"'Max'.*totals='keep'"):
+        read(text + "4,5")

@@ -18,12 +18,15 @@ _TOTALS = (
     "total totals totale totaal subtotal sum summe suma somme gesamt gesamtsumme insgesamt razem "
     "ogółem celkem toplam итого всего 合計 合计 総計 总计 小計 小计 합계 "
     "average avg mean mittelwert durchschnitt moyenne promedio среднее 平均 平均値 平均值 평균 "
-    "median minimum maximum std stdev variance"
+    "median mediana médiane медиана 中央値 中位数 std stdev variance "
+    "minimum mínimo minimo минимум 最小 最小値 最小值 최소 최솟값 lowest "
+    "maximum maksimum максимум 最大 最大値 最大值 최대 최댓값 highest"
 )
-_ALSO_NAMES = "min max sd all count media média"
+_ALSO_NAMES = "min mín мин max máx maks макс máximo massimo best worst sd all count media média"
 _WORDS = f"{_TOTALS} {_ALSO_NAMES}".split()
 _HINT = re.compile(rf"\b(?:{'|'.join(_WORDS)})\b")
 _PLAIN = re.compile(rf"\W*(grand |overall )?({'|'.join(_TOTALS.split())})\W*|(.*\W)?totals?(\W.*)?")
+_BARE = re.compile(rf"\W*({'|'.join(_ALSO_NAMES.split())})\W*")
 _MAX_PERIODS = 60
 _DROP_OR_KEEP = (
     Answer("totals", "drop", "Leave it out"),
@@ -57,7 +60,12 @@ def without_totals(
     with np.errstate(all="ignore"):
         groups = frame.groupby(period, sort=False).indices.values() if period else ()
         needed = np.select([is_nameless, is_plain, is_hinted], [1, 0, 2], PROOF)
-        found = _computed(values := _values(frame.drop(columns=keys)), needed, list(groups))
+        values = _values(frame.drop(columns=keys))
+        found, matching = _computed(values, needed, list(groups))
+    # Small numbers prove little, so a first or last "Max" that only matches is worth a question.
+    for k in matching:
+        if k == 0 or np.isnan(values[k + 1 :]).all():
+            is_plain[k] |= any(_BARE.fullmatch(str(column[k]).lower()) for column in names)
     # What follows a block of statistics at the foot is most likely more of them.
     for end in np.flatnonzero(found[1:] & found[:-1])[-1:] + 2:
         if len(found) - end <= 3 < (~found[:end]).sum():
@@ -119,8 +127,13 @@ def _number(cell: object) -> float:
     return cell if isinstance(cell, float) else np.nan
 
 
-def _computed(values: np.ndarray, needed: np.ndarray, periods: list[np.ndarray]) -> np.ndarray:
-    """Whether each row is computed from others, by the digits of proof that its name needs."""
+def _computed(
+    values: np.ndarray, needed: np.ndarray, periods: list[np.ndarray]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Whether each row is computed from others, by the digits of proof that its name needs.
+
+    The second part lists the hinted rows near either end that match a statistic, however weakly.
+    """
     is_hinted = needed < PROOF
     numbers, found = Numbers(values), np.zeros(len(values), bool)
     periods = periods if len(periods) <= _MAX_PERIODS else []
@@ -144,8 +157,9 @@ def _computed(values: np.ndarray, needed: np.ndarray, periods: list[np.ndarray])
 
     # In a block of statistics at either end, "Min" needs only to match.
     ends = hinted[(hinted < 12) | (hinted >= len(found) - 12)]
-    if len(ends) and len(plain) and values.size:
-        matching = ends[numbers.digits(ends, plain) >= 0]
-        block = np.union1d(matching, np.flatnonzero(found))
-        found[matching[np.isin(matching - 1, block) | np.isin(matching + 1, block)]] = True
-    return found
+    if not (len(ends) and len(plain) and values.size):
+        return found, ends[:0]
+    matching = ends[numbers.digits(ends, plain) >= 0]
+    block = np.union1d(matching, np.flatnonzero(found))
+    found[matching[np.isin(matching - 1, block) | np.isin(matching + 1, block)]] = True
+    return found, matching
