@@ -82,7 +82,7 @@ def _few_units(units: Sample) -> Iterator[Finding]:
             "few_units",
             f"Too few units: {len(units)} for {counted(m, 'input')} and {counted(s, 'output')}, "
             f"where the rule of thumb asks for {wanted}. Most will look efficient. Drop or combine "
-            "columns, or use EAT, which suffers less.",
+            "columns, or add units.",
         )
 
 

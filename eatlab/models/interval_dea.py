@@ -293,7 +293,7 @@ class IntervalDEA(Estimator):
         lower = np.where(lower > upper, upper, lower)
         status = STATUS_NAMES[np.maximum(*statuses)]
         frame = pd.DataFrame({"lower": lower, "upper": upper, "status": status}, boxes.best.index)
-        frame.attrs = {"frontier": self.frontier_, "title": "Radial input score"}
+        frame.attrs = self._labels("Radial input score")
         sentence = (
             f"radial_input on {self.label}, {counted(len(frame), 'unit')}: "
             f"{(lower >= 1 - 1e-7).sum():,} efficient "
@@ -346,10 +346,15 @@ class IntervalDEA(Estimator):
             "upper": crs.upper / vrs.lower,
         }
         frame = pd.concat(columns, axis=1).clip(upper=1)
-        frame.attrs = {"frontier": self.frontier_, "title": "Scale efficiency"}
+        frame.attrs = self._labels("Scale efficiency")
         sentence = f"Scale efficiency, where 1 is the best size. {FRONTIERS[self.frontier_]}"
         ratio = "Scale efficiency was the score under constant returns over that under variable."
         return ScaleBounds(sentence, frame, f"{self.account} {ratio}")
+
+    def _labels(self, title: str) -> dict[str, str]:
+        """A figure has no sentence, so its axis must say what the ranges hold against."""
+        against = " against the common frontier" * (self.frontier_ == "common")
+        return {"frontier": self.frontier_, "title": title + against}
 
     def _state(self) -> State:
         return self.fitted_boxes().state()
