@@ -45,6 +45,7 @@ LOSSES = {
     "`EAT()`": MODELS["`EAT()`"],
     "squared": lambda X, Y: el.EAT(loss="squared"),
     "`CEAT()`": MODELS["`CEAT()`"],
+    "at units": lambda X, Y: el.CEAT(anchor="units"),
     "squared, at corners": lambda X, Y: el.CEAT(loss="squared", anchor="corners"),
     "`EATBoost()`": MODELS["`EATBoost()`"],
     "squared boosting": lambda X, Y: el.EATBoost(loss="squared"),

@@ -24,9 +24,10 @@ from eatlab.models.noise import saving
 from eatlab.models.noise.circumstances import MAX_REGRESSORS, Regressors, refuse_collinear
 from eatlab.models.noise.composed import DISTRIBUTIONS
 from eatlab.models.noise.distance import refuse_nonpositive
-from eatlab.models.noise.estimator import NoisyEstimator
+from eatlab.models.noise.estimator import NoisyEstimator, misled_by
 from eatlab.models.noise.forms import Form, ParametricFrontier
 from eatlab.models.noise.likelihood import Estimate, maximise
+from eatlab.models.noise.outliers import hiding_inefficiency
 from eatlab.models.noise.panels import panel_of
 from eatlab.models.noise.scores import Split
 from eatlab.models.noise.summary import (
@@ -76,7 +77,8 @@ class SFA(NoisyEstimator):
     sigma_u_, sigma_v_ : float
         The scale of u, which for the exponential is its mean, and the standard deviation of v.
     caveats : tuple of str
-        Explanations, if the likelihood has no ordinary optimum. `fit` warns of each.
+        Explanations, if the likelihood has no ordinary optimum or an outlier hides the
+        inefficiency. `fit` warns of each.
 
     See Also
     --------
@@ -217,7 +219,9 @@ class SFA(NoisyEstimator):
     @property
     def caveats(self) -> tuple[str, ...]:
         self._require_fitted()
-        return explanations(self.estimate_)
+        units = self.sample_
+        outliers = units.index[hiding_inefficiency(-self._gaps(units))]
+        return misled_by(outliers) + explanations(self.estimate_)
 
     @property
     def coefficients_(self) -> pd.DataFrame:

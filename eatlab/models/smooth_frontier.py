@@ -9,7 +9,6 @@ from typing import ClassVar
 
 import numpy as np
 import pandas as pd
-from scipy.stats import skew
 
 from eatlab.core.estimator import Traits
 from eatlab.core.frontier import Frontier
@@ -23,19 +22,19 @@ from eatlab.frontiers.points.frontier import PointFrontier
 from eatlab.models.noise.circumstances import Regressors
 from eatlab.models.noise.composed import log_normal
 from eatlab.models.noise.distance import refuse_categories
-from eatlab.models.noise.estimator import NoisyEstimator
+from eatlab.models.noise.estimator import NoisyEstimator, fitted_without
+from eatlab.models.noise.outliers import far_above, hiding_inefficiency, is_skewed_the_wrong_way
 from eatlab.models.noise.scores import Split
 from eatlab.models.noise.smooth import storage
 from eatlab.models.noise.smooth.error import Spread
 from eatlab.models.noise.smooth.fitting import SmoothFit, fit_smooth
 from eatlab.models.noise.smooth.frontier import SurfaceFrontier
 from eatlab.models.noise.smooth.logarithms import Scales
-from eatlab.models.noise.smooth.outliers import far_above
 from eatlab.models.noise.smooth.surface import Surface
 
 MIN_UNITS = 8
-# The 5% point of the likelihood ratio for no inefficiency, and the 2.5% point of a normal.
-_CLEAR_RATIO, _CLEAR_SKEW = 2.71, -1.96
+# The 5% point of the likelihood ratio for no inefficiency.
+_CLEAR_RATIO = 2.71
 _WEAK_SKEW = (
     "The residuals are too nearly symmetric to show how much of them is inefficiency. The level "
     "of the scores therefore rests on the model's assumption that there is some, and their order "
@@ -67,8 +66,8 @@ class SmoothFrontier(NoisyEstimator):
     effects_ : Series
         By how much each column of the environment raises the log outputs, or lowers the log inputs.
     outliers_ : Index
-        Units that lie over three times as high as any other. They are scored, but have no part in
-        the fit, and `fit` warns of them.
+        Units that lie far above all others, by more than noise explains. They are scored, but have
+        no part in the fit, and `fit` warns of them.
     caveats : tuple of str
         What a reader of the scores must know about this fit.
 
@@ -129,12 +128,22 @@ class SmoothFrontier(NoisyEstimator):
                 f"SmoothFrontier needs at least {least} units with some {self.orientation} to tell "
                 f"noise from inefficiency, and this has {len(rows)}. Use DEA or FDH."
             )
-        rows = rows[~self._is_outlier(units)[rows]]
-        inputs, outputs = units.inputs.values[rows], units.outputs.values[rows]
-        scales = Scales.of(inputs, outputs, self.is_output)
-        fit = fit_smooth(*scales.logs(inputs, outputs), circumstances[rows])
+
+        def prepared(rows: np.ndarray) -> tuple[Scales, tuple[np.ndarray, ...]]:
+            inputs, outputs = units.inputs.values[rows], units.outputs.values[rows]
+            scales = Scales.of(inputs, outputs, self.is_output)
+            return scales, (*scales.logs(inputs, outputs), circumstances[rows])
+
+        # The fit would bend to a gross outlier. A milder one shows only against the fit.
+        kept = rows[~far_above(*prepared(rows)[1])]
+        scales, columns = prepared(kept)
+        fit = fit_smooth(*columns)
+        if (is_stray := hiding_inefficiency(-fit.gaps)).any():
+            scales, columns = prepared(kept := kept[~is_stray])
+            fit = fit_smooth(*columns)
+        self.outlier_rows_ = np.setdiff1d(rows, kept)
         ratio, surface, noise = _likelihood_ratio(fit), fit.surface, None
-        if ratio < _CLEAR_RATIO and _is_skewed_the_wrong_way(fit.gaps):
+        if ratio < _CLEAR_RATIO and is_skewed_the_wrong_way(-fit.gaps):
             surface = replace(surface, intercept=surface.intercept - fit.gaps.mean())
             noise = float(fit.gaps.std())
         return self._adopt(scales, surface, fit.spread, ratio, noise)
@@ -145,7 +154,7 @@ class SmoothFrontier(NoisyEstimator):
         """`noise` is the spread of the residuals, where they are put down to noise alone."""
         units = self.sample_
         self.spread_, self.likelihood_ratio_ = spread, ratio
-        self.outliers_ = units.index[self._is_outlier(units)]
+        self.outliers_ = units.index[self.outlier_rows_]
         self.sigma_u_ = 0.0 if noise else float(spread.unit * np.exp(spread.log_sigma_u))
         self.sigma_v_ = noise or float(spread.unit * np.exp(spread.log_sigma_v))
         names = pd.Index(Regressors(units.environment).names, tupleize_cols=False)
@@ -164,13 +173,6 @@ class SmoothFrontier(NoisyEstimator):
 
     def _has_ray(self, units: Sample) -> np.ndarray:
         return (units.outputs if self.is_output else units.inputs).values.any(axis=1)
-
-    def _is_outlier(self, units: Sample) -> np.ndarray:
-        rows, is_outlier = self._has_ray(units), np.zeros(len(units), bool)
-        inputs, outputs = units.inputs.values[rows], units.outputs.values[rows]
-        logs = Scales.of(inputs, outputs, self.is_output).logs(inputs, outputs)
-        is_outlier[rows] = far_above(*logs, self._circumstances(units)[1][rows])
-        return is_outlier
 
     def _split(self, units: Sample, gaps: np.ndarray) -> Split:
         if not self.finds_inefficiency:
@@ -191,14 +193,7 @@ class SmoothFrontier(NoisyEstimator):
             f"A gap is a ratio, so {counted(len(idle), 'unit')} with no {side} at all had no part "
             f"in the fit and can have no radial {side} score: {listed(idle)}."
         )
-        beyond = (
-            f"The frontier was fitted without {counted(len(self.outliers_), 'unit')} that did far "
-            f"better than any other, by more than noise explains: {listed(self.outliers_)}. Check "
-            "the data for a slipped decimal point or another unit of measurement."
-        )
-        return (
-            super().caveats + (left_out,) * bool(len(idle)) + (beyond,) * bool(len(self.outliers_))
-        )
+        return super().caveats + (left_out,) * bool(len(idle)) + fitted_without(self.outliers_)
 
     def _warn(self) -> None:
         for caveat in self._warnings():
@@ -214,10 +209,12 @@ class SmoothFrontier(NoisyEstimator):
         state.values.update({name: storage.packed(part) for name, part in parts.items()})
         noise = None if self.finds_inefficiency else self.sigma_v_
         state.values.update(ratio=self.likelihood_ratio_, noise=noise)
+        self._store_outliers(state)
         return state
 
     def _restore(self, state: State) -> None:
         self.sample_, values = Sample(*state.tables), state.values
+        self._restore_outliers(state)
         parts = (storage.unpacked(values[name]) for name in ("scales", "surface", "spread"))
         scales, surface, spread = parts
         require(scales.is_output == self.is_output and (surface.coefficients >= 0).all())
@@ -245,7 +242,3 @@ def _likelihood_ratio(fit: SmoothFit) -> float:
     """Twice the gain in log-likelihood over normal residuals around the same curve."""
     normal = log_normal(fit.gaps - fit.gaps.mean(), max(fit.gaps.std(), fit.error.sigma_v))
     return float(2 * (fit.error.log_likelihood(-fit.gaps).value - normal).sum())
-
-
-def _is_skewed_the_wrong_way(gaps: np.ndarray) -> bool:
-    return bool(gaps.std() > 1e-6 and skew(gaps) * np.sqrt(len(gaps) / 6) < _CLEAR_SKEW)

@@ -18,12 +18,13 @@ from eatlab.core.state import State, require
 from eatlab.core.technology import Technology
 from eatlab.data.sample import Sample
 from eatlab.data.table import Table
-from eatlab.data.text import listed
+from eatlab.data.text import counted, listed
 from eatlab.frontiers.points.frontier import PointFrontier
 from eatlab.models.noise.circumstances import Regressors
 from eatlab.models.noise.composed import ComposedError
 from eatlab.models.noise.distance import refuse_categories
-from eatlab.models.noise.estimator import NoisyEstimator
+from eatlab.models.noise.estimator import NoisyEstimator, fitted_without, misled_by
+from eatlab.models.noise.outliers import clear_of_the_rest, hiding_inefficiency
 from eatlab.models.noise.scores import Split
 
 if TYPE_CHECKING:
@@ -84,6 +85,11 @@ class StoNED(NoisyEstimator):
         What each regressor of the environment adds to the explained column, or to its logarithm.
     sigma_u_, sigma_v_ : float
         The scale of the inefficiency, and the standard deviation of the noise.
+    outliers_ : Index
+        Units so far above the others that no inefficiency showed until they were left out of the
+        fit. They are scored, but have no value in `fitted_`.
+    laggards_ : Index
+        Units so far below the others that their residuals are left out of the moments.
     caveats : tuple of str
         Explanations, if the units are few or show no inefficiency or no noise. `fit` warns of each.
 
@@ -134,17 +140,35 @@ class StoNED(NoisyEstimator):
         is_few = self.finds_inefficiency and len(self.sample_) < _FEW_UNITS
         is_swamped = self.is_additive_ and self.fitted_.min() < self.sigma_u_
         cases = {_TOO_FEW: is_few, _NO_NOISE: self._is_noiseless, _TOO_SMALL: is_swamped}
-        return super().caveats + tuple(text for text, applies in cases.items() if applies)
+        lagging = (
+            f"The noise and the inefficiency were estimated without "
+            f"{counted(len(self.laggards_), 'unit')} that did far worse than any other: "
+            f"{listed(self.laggards_)}. Check those data, since they still bend the frontier."
+        )
+        cases[lagging] = len(self.laggards_) > 0
+        outliers = fitted_without(self.outliers_) + misled_by(self.sample_.index[self._strays()])
+        return outliers + super().caveats + tuple(text for text in cases if cases[text])
+
+    @property
+    def _kept(self) -> np.ndarray:
+        return np.delete(np.arange(len(self.sample_)), self.outlier_rows_)
+
+    def _strays(self) -> np.ndarray:
+        """The fitted rows that hide the others' inefficiency. Additive errors follow size."""
+        is_stray = hiding_inefficiency(self.residuals_ * (1 if self.is_output else -1))
+        return self._kept[is_stray & (not self.is_additive_)]
 
     @property
     def _is_noiseless(self) -> bool:
-        return self.sigma_v_**2 < _LEAST_NOISE * self.sigma_u_**2
+        return _leaves_no_noise(self.sigma_u_, self.sigma_v_)
 
     @property
     def fitted_(self) -> pd.Series | pd.DataFrame:
         """The least-squares function at the units."""
         explained = self._sides(self.fitted_units())[1]
-        frame = pd.DataFrame(self._less(self.residuals_), explained.index, explained.columns)
+        values = np.full(explained.values.shape, np.nan)
+        values[self._kept] = self._less(self.residuals_)
+        frame = pd.DataFrame(values, explained.index, explained.columns)
         return frame.iloc[:, 0] if explained.width == 1 else frame
 
     def problem(self) -> cp.Problem:
@@ -171,18 +195,18 @@ class StoNED(NoisyEstimator):
         return (units.inputs, units.outputs) if self.is_output else (units.outputs, units.inputs)
 
     def _less(self, errors: np.ndarray) -> np.ndarray:
-        """The explained columns with these errors taken out."""
-        values = self._sides(self.sample_)[1].values
+        """The kept rows' explained columns, with these errors taken out."""
+        values = self._sides(self.sample_)[1].values[self._kept]
         return values - errors[:, None] if self.is_additive_ else values * np.exp(-errors[:, None])
 
     def _regression(self, units: Sample) -> ConvexRegression:
         from eatlab.models.noise.convex_regression import ConvexRegression
 
-        explaining, explained = self._sides(units)
+        explaining, explained = self._sides(units.take(self._kept))
         return ConvexRegression(
             explaining.values,
             explained.values,
-            self._circumstances(units)[1],
+            self._circumstances(units)[1][self._kept],
             is_concave=self.is_output,
             is_homogeneous=self.is_homogeneous_,
             is_multiplicative=not self.is_additive_,
@@ -190,6 +214,11 @@ class StoNED(NoisyEstimator):
 
     def _fit(self, units: Sample) -> Frontier:
         self._check(units)
+        fit = self._regression(units).fit()
+        frontier = self._adopt(fit.residuals, fit.effects, fit.response)
+        if self.finds_inefficiency or not len(strays := self._strays()):
+            return frontier
+        self.outlier_rows_ = strays
         fit = self._regression(units).fit()
         return self._adopt(fit.residuals, fit.effects, fit.response)
 
@@ -224,18 +253,21 @@ class StoNED(NoisyEstimator):
 
     def _adopt(self, residuals: np.ndarray, effects: np.ndarray, aggregate: np.ndarray) -> Frontier:
         """The second stage, from the results of the first."""
-        units, sign = self.sample_, 1 if self.is_output else -1
-        regressors = Regressors(units.environment)
+        units, sign = self.sample_.take(self._kept), 1 if self.is_output else -1
+        regressors = Regressors(self.sample_.environment)
+        self.outliers_ = self.sample_.index[self.outlier_rows_]
         self.residuals_, self.aggregate_ = residuals, aggregate
         self.effects_ = pd.Series(effects, pd.Index(regressors.names, tupleize_cols=False), float)
-        error = ComposedError.from_moments(sign * residuals, least_noise=_LEAST_NOISE)
+        is_low = _is_lagging(sign * residuals) & (not self.is_additive_)
+        self.laggards_, usual = units.index[is_low], sign * residuals[~is_low]
+        error = ComposedError.from_moments(usual, least_noise=_LEAST_NOISE)
         is_exact = np.abs(residuals).max() <= _EXACT * (
             aggregate.mean() if self.is_additive_ else 1
         )
         self.sigma_u_, self.sigma_v_ = (
             (0.0, 0.0) if is_exact else (float(error.sigma_u), error.sigma_v)
         )
-        mean = self.sigma_u_ * np.sqrt(2 / np.pi)
+        mean = self.sigma_u_ * np.sqrt(2 / np.pi) + usual.mean() * is_low.any()
         if self._is_noiseless:
             # One very poor unit can swell the moments until the frontier floats above all units.
             mean = min(mean, (sign * residuals).max())
@@ -247,7 +279,7 @@ class StoNED(NoisyEstimator):
         points = [units.inputs.values, edge] if self.is_output else [edge, units.outputs.values]
         widths = units.inputs.width, units.outputs.width
         technology = Technology(np.hstack(points), units.index, *widths, True, self.rts)
-        frontier = PointFrontier(units, technology)
+        frontier = PointFrontier(self.sample_, technology)
         return self._shifted(frontier, sign * effects, is_additive=self.is_additive_, lift=lift)
 
     def _split(self, units: Sample, gaps: np.ndarray) -> Split:
@@ -262,13 +294,29 @@ class StoNED(NoisyEstimator):
         state.arrays.update(
             residuals=self.residuals_, effects=self.effects_.to_numpy(), aggregate=self.aggregate_
         )
+        self._store_outliers(state)
         return state
 
     def _restore(self, state: State) -> None:
         units = self.sample_ = Sample(*state.tables)
         self._check(units)
-        n, k = len(units), len(Regressors(units.environment).names)
+        self._restore_outliers(state)
+        n, k = len(self._kept), len(Regressors(units.environment).names)
         sizes = {"residuals": n, "effects": k, "aggregate": n}
         arrays = [state.array(name, float, size) for name, size in sizes.items()]
         require(all(np.isfinite(array).all() for array in arrays))
         self.frontier_ = self._adopt(*arrays)
+
+
+def _leaves_no_noise(sigma_u: float, sigma_v: float) -> bool:
+    return sigma_v**2 < _LEAST_NOISE * sigma_u**2
+
+
+def _is_lagging(residuals: np.ndarray) -> np.ndarray:
+    """Mark the few units so far below the rest that no half-normal can match the moments."""
+    is_low = clear_of_the_rest(-residuals)
+    whole, rest = (
+        ComposedError.from_moments(part, least_noise=_LEAST_NOISE)
+        for part in (residuals, residuals[~is_low])
+    )
+    return is_low & (_leaves_no_noise(float(whole.sigma_u), whole.sigma_v) and rest.sigma_u > 0)

@@ -137,7 +137,8 @@ def test_what_cannot_be_fitted_is_named(model, data, message):
 def test_one_very_poor_unit_does_not_lift_the_frontier_off_the_rest():
     data = el.simulate.industry(60, 1, noise=0.05, random_state=1)
     y = data.Y["y1"].copy()
-    y[y.sort_values().index[30]] /= 1e6
-    with pytest.warns(UserWarning, match="no room for noise"):
+    y[poor := y.sort_values().index[30]] /= 1e6
+    with pytest.warns(UserWarning, match=f"far worse than any other: {poor}"):
         scores = el.StoNED().fit(data.X, y).efficiency().score
-    assert scores.min() == pytest.approx(1, abs=0.02)
+    true = (data.Y / data.frontier)["y1"].drop(poor)
+    assert (1 / scores.drop(poor)).mean() == pytest.approx(true.mean(), abs=0.1)

@@ -18,9 +18,10 @@ from eatlab.core.evaluation import Evaluation
 from eatlab.core.frontier import Frontier
 from eatlab.core.frontier_estimator import FrontierEstimator
 from eatlab.core.setting import Setting
+from eatlab.core.state import State, require
 from eatlab.data import sample, table
 from eatlab.data.sample import Sample
-from eatlab.data.text import listed
+from eatlab.data.text import counted, listed
 from eatlab.models.noise.circumstances import Regressors, Shift, ShiftedFrontier, refuse_collinear
 from eatlab.models.noise.composed import ComposedError
 from eatlab.models.noise.distance import refuse_nonpositive, refuse_nonpositive_in
@@ -32,8 +33,29 @@ if TYPE_CHECKING:
 NO_INEFFICIENCY = (
     "The data show no inefficiency under this form: the residuals are not skewed the way that "
     "inefficiency skews them, so noise explains every gap. All scores are 1, and the units cannot "
-    "be ranked."
+    "be ranked. That does not show that they are all efficient."
 )
+_CHECK_THEM = "Check the data for a slipped decimal point or another unit of measurement."
+
+
+def fitted_without(outliers: pd.Index) -> tuple[str, ...]:
+    """The caveat of a fit that left these units out, if there are any."""
+    text = (
+        f"The frontier was fitted without {counted(len(outliers), 'unit')} that did far better "
+        f"than any other, by more than noise explains: {listed(outliers)}. {_CHECK_THEM}"
+    )
+    return (text,) * bool(len(outliers))
+
+
+def misled_by(outliers: pd.Index) -> tuple[str, ...]:
+    """The caveat of a fit that kept such units, if there are any."""
+    text = (
+        f"Do not rely on these scores: {counted(len(outliers), 'unit')} did far better than any "
+        f"other, by more than noise explains, which hides the others' inefficiency: "
+        f"{listed(outliers)}. {_CHECK_THEM} Then fit again, or use SmoothFrontier, which leaves "
+        "such units out."
+    )
+    return (text,) * bool(len(outliers))
 
 
 class NoisyEstimator(FrontierEstimator):
@@ -61,6 +83,8 @@ class NoisyEstimator(FrontierEstimator):
     sigma_v_: float
     _scores_type = NoisyScores
     _keeps_noise = False
+    # The rows that the fit left out as outliers.
+    outlier_rows_ = np.empty(0, np.int64)
 
     @property
     def is_output(self) -> bool:
@@ -199,6 +223,15 @@ class NoisyEstimator(FrontierEstimator):
         """What is known of these units' inefficiency, before and after their gaps are seen."""
         error = ComposedError("half-normal", self.sigma_u_, self.sigma_v_)
         return Split(gaps, error.inefficiency, error.given(-gaps))
+
+    def _store_outliers(self, state: State) -> None:
+        if len(self.outlier_rows_):
+            state.arrays["outliers"] = self.outlier_rows_
+
+    def _restore_outliers(self, state: State) -> None:
+        if "outliers" in state.arrays:
+            self.outlier_rows_ = rows = state.array("outliers", int, None)
+            require(np.isin(rows, np.arange(len(self.sample_))).all())
 
     def _warn(self) -> None:
         for caveat in self.caveats:

@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 
 from eatlab.core.state import State, require
+from eatlab.models.noise.outliers import far_above
 from eatlab.models.noise.smooth import storage
 from eatlab.models.noise.smooth.fitting import fit_smooth
 from eatlab.models.noise.smooth.logarithms import HeldScale, Scales
-from eatlab.models.noise.smooth.outliers import far_above
 from eatlab.models.noise.smooth.surface import Surface
 from eatlab.models.trees.growing.growth import Training
 
