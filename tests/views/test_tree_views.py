@@ -147,3 +147,27 @@ def test_a_large_tree_saves_as_a_gif_by_default(tmp_path):
     x = pd.Series(np.linspace(1, 10, 600))
     view = widgets.FrontierAnimation(el.EAT(1, max_leaves=500).fit(x, x))
     assert 30 < Image.open(view.to_gif(tmp_path / "large.gif")).n_frames <= 60
+
+
+def test_a_very_deep_branch_is_shown_in_part_and_can_be_climbed():
+    # Each split peels off the largest unit.
+    x = np.arange(80.0)
+    view = el.CART(cv=None, min_samples_leaf=1).fit(x, 3.0**x).explore(step=0)
+    view.step = 40
+    graph = view.graph.graph
+    assert view.growth.depth[view.node_id - 1] >= 30
+    assert {view.node_id, 80, 81} <= set(graph) and len(graph) < 62
+    for _ in range(3):
+        assert "levels lie above" in view.graph.canvas.graph or 1 in view.graph.graph
+        view.node_id = min(view.graph.graph)
+    assert 1 in view.graph.graph and len(view.graph.graph) < 62 and not view.graph.problem
+    view.graph.show_all()
+    assert len(view.graph.graph) == 159
+
+
+def test_the_line_at_every_step_is_that_of_the_tree(libraries):
+    view = el.EAT(1).fit(*libraries).explore().animation
+    for step in range(view.n_steps + 1):
+        line = next(mark for mark in view.scene(step, None).marks if mark.label == "EAT")
+        section = view.tree.at(step + 1).section(0, view.viewpoint.held, 0)
+        assert line.y[::2].tolist() == section.y.tolist()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,10 @@ class GrowthScenes:
         self.growth, self.view = tree.growth_, view
         self.tree: Any = tree.as_steps()
         self._boxes: dict[int, Mark] = {}
+        level = self.growth.router.level
+        is_new = (level != level[self.growth.parent]).any(axis=1)
+        self._moves = np.union1d([0], (np.flatnonzero(is_new) + 1) // 2)
+        self._line = lru_cache(2)(lambda step: view.frontier(self.tree.at(step + 1), width=2.6))
 
     def at(
         self,
@@ -36,9 +40,10 @@ class GrowthScenes:
     ) -> Scene:
         """The tree after `step` splits, with a node (from 0) and a unit's row lit."""
         view, growth = self.view, self.growth
-        leaves = growth.router.leaves(view.sample.inputs.values[view.rows], step + 1)
-        is_in = self._in_slice(leaves)
-        marks = [view.units, *(view.classes or view.units_in_slice(is_in))]
+        marks = [view.units, *view.classes]
+        if view.others and not view.classes:
+            leaves = growth.router.leaves(view.sample.inputs.values[view.rows], step + 1)
+            marks += view.units_in_slice(self._in_slice(leaves))
         if view.second is None:
             marks += self._steps(step, overlays, shows_change)
         elif view.classes:
@@ -80,10 +85,12 @@ class GrowthScenes:
         marks = [view.rival(name) for name in ("FDH", "DEA") if name in overlays]
         if "CEAT" in overlays:
             marks.append(view.frontier(self.tree.convex().at(step + 1)))
-        if shows_change and step:
-            before = view.frontier(self.tree.at(step), "Before this split", opacity=0.3)
-            marks.append(before)
-        marks.append(view.frontier(self.tree.at(step + 1), width=2.6))
+        # Most late splits move no level, so the line is that of the last one that did.
+        moves = self._moves[self._moves <= step]
+        if shows_change and step and moves[-1] == step:
+            before = self._line(int(moves[-2]))
+            marks.append(replace(before, label="Before this split", width=2, opacity=0.3))
+        marks.append(self._line(int(moves[-1])))
         # Neighbouring leaves with one level form one step, so a tick shows their border.
         leaves = growth.leaves(step + 1)
         leaves = leaves[self._in_slice(leaves)]

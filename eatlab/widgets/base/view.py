@@ -266,6 +266,14 @@ def checkbox(description: str, value: bool = False) -> ipw.Checkbox:
     return ipw.Checkbox(value=value, description=description, indent=False)
 
 
+@contextmanager
+def all_paused(views: Iterable[View]) -> Iterator[None]:
+    with ExitStack() as stack:
+        for view in views:
+            stack.enter_context(view.paused())
+        yield
+
+
 def link(*views: View) -> None:
     """Let views of one model share their step, their node and their unit."""
     spreading: set[str] = set()
@@ -276,9 +284,7 @@ def link(*views: View) -> None:
             return
         spreading.add(name)
         try:
-            with ExitStack() as stack:
-                for view in views:
-                    stack.enter_context(view.paused())
+            with all_paused(views):
                 for view in views:
                     if view is not source and view.has_trait(name) and view.comm is not None:
                         _share(name, source, view)

@@ -26,6 +26,8 @@ from eatlab.widgets.base.view import checkbox, menu, row_of
 from eatlab.widgets.trees.selection import NodeView
 
 _MAX_NODES = 1500
+# A branch can be hundreds of levels deep. A folded tree shows three bands of this many.
+_BAND = 10
 
 
 class TreeGraph(NodeView):
@@ -33,6 +35,7 @@ class TreeGraph(NodeView):
 
     Traits: `node_id`, `unit` (its path is lit), `step`, `shows_data` (a small plot in each node)
     and `depth`, below which branches are folded. Nodes that later steps make are drawn faintly.
+    Of a very deep branch, only the levels around the node of interest are drawn.
     """
 
     state = ("node_id", "step", "row", "depth", "shows_data", "log_axes")
@@ -123,26 +126,36 @@ class TreeGraph(NodeView):
         lit = [] if self._unit_leaf is None else self.growth.path(self._unit_leaf)[:-1]
         unfolded = dict.fromkeys([*self._newest, *(k + 1 for k in lit)], True) | self._unfolded
         unfolded |= {k + 1: True for k in self.growth.path(self.node_id - 1)[:-1]}
-        key = (n_leaves, depth, unfolded)
+        top = 1
+        if depth is not None:
+            path = [k + 1 for k in self.growth.path(self._in_sight - 1)]
+            first = max((len(path) - 1) // _BAND - 1, 0) * _BAND
+            top, last = path[first], first + 3 * _BAND
+            unfolded = {k: v for k, v in unfolded.items() if self.growth.depth[k - 1] < last}
+            unfolded |= dict.fromkeys(path[:first], True)
+        key = (n_leaves, depth, unfolded, top)
         if key != self._layout[0]:
-            self._layout = key, folded_graph(self.tree, *key)
+            graph = folded_graph(self.tree, n_leaves, depth, unfolded)
+            graph.remove_nodes_from(graph.nodes - {top} - nx.descendants(graph, top))
+            self._layout = key, graph
         return self._layout[1]
 
     def _draw(self) -> None:
         graph, last = self.graph, 2 * self.step + 1
         lit = set() if self._unit_leaf is None else set(self.growth.path(self._unit_leaf))
         starts = np.sort(self.growth.start[self.growth.leaves(self.step + 1)])
-        nodes, used = [], set()
+        nodes, used, top = [], set(), graph.nodes[min(graph)]
         for key, node in graph.nodes.items():
             is_inner = not node["is_leaf"] and node["left"] <= last
-            rule = graph.edges[node["parent"], key]["rule"] if node["parent"] else ""
+            parent = None if node is top else node["parent"]
+            rule = graph.edges[parent, key]["rule"] if parent else ""
             span = np.searchsorted(starts, (self.growth.start[key - 1], self.growth.stop[key - 1]))
             used |= {node["input"]} if is_inner else set()
             nodes.append(
                 {
                     "id": node["id"],
-                    "parent": node["parent"],
-                    "depth": node["depth"],
+                    "parent": parent,
+                    "depth": node["depth"] - top["depth"],
                     "x": node["pos"][0],
                     "share": node["n"] / len(self.units),
                     "lines": node_lines(self.tree, node),
@@ -160,6 +173,8 @@ class TreeGraph(NodeView):
         legend.append(("leaf", ""))
         error = "gap: typical miss" if shows_gaps(self.tree) else "R: error"
         caption = f"n: units · {error} · y: {self.tree.words.level.lower()} · bold: the input split"
+        if top["depth"]:
+            caption = f"{top['depth']:,} levels lie above #{top['id']}. Click that node to go up."
         shown = {"nodes": nodes, "legend": legend, "caption": caption, "inSight": self._in_sight}
         with self.canvas.hold_sync():
             self.canvas.graph = json.dumps(shown)

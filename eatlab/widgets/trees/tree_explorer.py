@@ -17,7 +17,7 @@ from eatlab.data import files, settings
 from eatlab.models.trees.tree import Tree
 from eatlab.plots.drawing.render import render
 from eatlab.widgets.base.offline import MAX_STEPS
-from eatlab.widgets.base.view import Tabs, link, panels, row_of
+from eatlab.widgets.base.view import Tabs, View, all_paused, link, panels, row_of
 from eatlab.widgets.trees.animation import FrontierAnimation
 from eatlab.widgets.trees.card import NodeCard
 from eatlab.widgets.trees.graph import TreeGraph
@@ -39,6 +39,7 @@ class TreeExplorer(NodeView):
 
     state = ("step", "node_id", "row")
     picture_size = (10.0, 4.4)
+    _views: tuple[View, ...] = ()
 
     def __init__(
         self,
@@ -71,7 +72,8 @@ class TreeExplorer(NodeView):
         self.pruning = PruningPath(tree, **shared, height=380, hide="transport")
         self.card.open_split = self._open_split
         self.card.text.layout.max_height = _CARD_HEIGHT
-        link(self, self.graph, self.card, self.animation, self.stepper, self.pruning)
+        self._views = self.graph, self.card, self.animation, self.stepper, self.pruning
+        link(self, *self._views)
         self.log_axes = log_axes
         for view in (self.graph, self.animation, self.stepper):
             traitlets.link((self, "log_axes"), (view, "log_axes"))
@@ -101,6 +103,11 @@ class TreeExplorer(NodeView):
     @tab.setter
     def tab(self, name: str) -> None:
         self.tabs.shown = list(self.tabs.panels)[_TABS.index(settings.choice("tab", name, _TABS))]
+
+    def notify_change(self, change: dict[str, Any]) -> None:
+        """A step also selects a node, and the views should draw once for both."""
+        with all_paused(self._views):
+            super().notify_change(change)
 
     @observe("step")
     def _select_the_split_node(self, _: Any) -> None:
