@@ -186,7 +186,9 @@ class PanelExplorer(OneUnitView):
         periods = self.panel.periods
         now = periods.get_loc(self.period)
         start = int(self.panel.period[self.panel.unit == self._chosen].min())
-        self.controls["transport"].show(now, f"{self.panel.names[1]} {self.period}")
+        name, period = str(self.panel.names[1]), str(self.period)
+        is_named = period.casefold().startswith(name.casefold())
+        self.controls["transport"].show(now, period if is_named else f"{name} {period}")
         self.controls["input"].value, self.controls["output"].value = self.input, self.output
         self.plot.show(self._scene(now))
         changes = (

@@ -292,3 +292,11 @@ def test_the_figure_of_predictions():
     exact = pd.Series([0.2, 0.5, 0.9], list("abc"))
     dots = el.plots.prediction(exact[::-1] + 0.05, exact).collections[0].get_offsets()
     assert_allclose(dots[:, 1] - dots[:, 0], 0.05)
+
+
+@pytest.mark.parametrize("periods", [[1, 2], ["year 1", "year 2"]])
+def test_the_slider_names_a_period_once(periods):
+    index = pd.MultiIndex.from_product([list("abc"), periods], names=["farm", "year"])
+    x, y = pd.Series([1.0, 2, 3, 4, 5, 6], index), pd.Series([1.0, 3, 2, 4, 3, 7], index)
+    view = el.widgets.PanelExplorer(el.DEA("crs"), x, y)
+    assert view.controls["transport"].caption == "year 1"

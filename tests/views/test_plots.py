@@ -4,6 +4,7 @@ import io
 import itertools
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 from matplotlib.text import Text
@@ -111,3 +112,10 @@ def test_the_legend_tells_two_models_of_one_kind_apart(libraries):
     legend = el.plots.frontier(stump, beside=[deep, "FDH"]).get_legend()
     texts = [text.get_text() for text in legend.get_texts()]
     assert texts == ["CART, max_depth=1", "CART, max_depth=4", "FDH"]
+
+
+def test_the_truth_may_have_any_name_and_is_paired_by_label():
+    x = pd.Series([1.0, 4, 9], list("abc"), name="land")
+    model = el.DEA().fit(x, (0.9 * x**0.5).rename("rice"))
+    ax = el.plots.frontier(model, truth=(x**0.5).rename("best")[::-1])
+    assert [[1, 1], [4, 2], [9, 3]] in [line.get_xydata().tolist() for line in ax.lines]

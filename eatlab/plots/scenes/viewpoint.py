@@ -14,7 +14,7 @@ from eatlab.core.frontier_estimator import FrontierEstimator
 from eatlab.core.model import Model
 from eatlab.core.section import Section, record_rows
 from eatlab.data import table
-from eatlab.data.sample import Sample
+from eatlab.data.sample import Sample, together
 from eatlab.data.text import names_of, number
 from eatlab.models.dea import DEA
 from eatlab.models.fdh import FDH
@@ -181,9 +181,13 @@ class Viewpoint:
 
     def truth(self, frontier: Any) -> Mark:
         """A known frontier, given as its value at each unit."""
-        values = table.read(frontier, "truth", like=self.sample.outputs).values[:, self.output]
-        if len(values) != len(self.x) or self.others or self.second is not None:
+        if self.others or self.second is not None:
             raise ValueError("truth= takes the true frontier at each fitted unit, for one input.")
+        outputs = self.sample.outputs
+        # Names matter only where they tell several outputs apart.
+        is_alone = outputs.width == table.as_frame(frontier, "truth")[0].shape[1] == 1
+        truth = table.read(frontier, "truth", like=None if is_alone else outputs)
+        values = together(outputs, truth)[1].values[:, self.output]
         rows = np.argsort(self.x)[np.sort(thinned(len(values), 400))]
         return Mark("line", self.x[rows], values[rows], width=1.2, label="True frontier")
 

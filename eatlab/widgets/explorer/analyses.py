@@ -118,7 +118,9 @@ def intervals(scoring: Scoring) -> Analysis:
             "score allows for that. An interval is made to hold the true score "
             f"{result.attrs['level']:.0%} of the time."
         )
-        if scoring.selection.roles.period:
+        # This method allows for the likeness of one unit's rows.
+        knows_panel = result.attrs["method"] == "semiparametric" and frame.index.nlevels == 2
+        if scoring.selection.roles.period and not knows_panel:
             notes.append("Each row counts as an independent unit, so intervals may be too short.")
     table = frame.filter(list(_INTERVALS)).rename(columns=_INTERVALS).iloc[scoring.standing.order]
     tables = {"Each unit's interval": table.assign(Interval=_spans(table["From"], table["To"]))}
