@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +14,8 @@ from eatlab.reports.reading import reading
 from eatlab.reports.words import unit_called
 
 _FEW = 3
+# A target in which one peer has more than this share of the weights is nearly that peer's figures.
+_DOMINANT = 0.9
 _ROLES = ("input", "output", "bad")
 
 
@@ -30,30 +32,41 @@ class Line(NamedTuple):
 
 
 class Card(NamedTuple):
+    """`target` has the numbers behind the lines, apart from categories."""
+
     name: str
     sentence: str
     lines: list[Line]
     peer_names: list[str]
     about_peers: str
+    target: dict[Hashable, float]
+
+
+class Advice(NamedTuple):
+    """A target, its peers' rows among the fitted units, the weightiest first, and a sentence."""
+
+    target: np.ndarray
+    peers: list[int]
+    about: str
 
 
 def cards(scores: Scores, shows_fitted: bool, n_peer_columns: int = _FEW) -> Iterator[Card]:
-    """A card for each unit. Other units' own figures are in it only with `shows_fitted`."""
+    """A card for each unit. Other units' figures can be read from it only with `shows_fitted`."""
     units, fitted = scores.sample, scores.model.fitted_units()
-    actual, targets = units.stacked(), scores.walk()[1]
+    actual = units.stacked()
     roles = np.repeat(_ROLES, [part.width for part in units.tables]).tolist()
-    finder = _Peers(scores, shows_fitted)
+    adviser = _Adviser(scores, shows_fitted)
     for row, name in enumerate(names_of(units.index)):
-        peers, about = finder.of(row, actual[row])
+        target, peers, about = adviser.of(row)
         peers = peers[:n_peer_columns] if shows_fitted else []
         lines = [
             Line(
                 str(column),
                 roles[k],
                 _shown(units, k, actual[row, k]),
-                _shown(units, k, targets[row, k]),
-                *_change(actual[row, k], targets[row, k], k in units.inputs.categories),
-                [_shown(units, k, finder.data[peer, k]) for peer in peers],
+                _shown(units, k, target[k]),
+                *_change(actual[row, k], target[k], k in units.inputs.categories),
+                [_shown(units, k, adviser.data[peer, k]) for peer in peers],
             )
             for k, column in enumerate(units.columns)
         ]
@@ -63,6 +76,11 @@ def cards(scores: Scores, shows_fitted: bool, n_peer_columns: int = _FEW) -> Ite
             lines,
             names_of(fitted.index, peers),
             about,
+            {
+                column: float(target[k])
+                for k, column in enumerate(units.columns)
+                if k not in units.inputs.categories
+            },
         )
 
 
@@ -94,44 +112,71 @@ def _change(actual: float, target: float, is_category: bool) -> tuple[str, str]:
     return sign + amount(abs(target - actual)), percent
 
 
-class _Peers:
-    """Finds real units behind a target, whatever the frontier is made of."""
+class _Adviser:
+    """Chooses the target to show and finds real units behind it, on any kind of frontier."""
 
     def __init__(self, scores: Scores, shows_fitted: bool) -> None:
         self.scores, self.fitted = scores, scores.model.fitted_units()
         self.data, self.technology = self.fitted.stacked(), scores.technology
-        # That a unit does better in every column says something of its figures.
-        self.may_rival = shows_fitted and scores.model.windows_ is None
+        self.shows_fitted, self.actual, walk = shows_fitted, scores.sample.stacked(), scores.walk()
+        # `scored` makes only the changes that the score counts, and `targets` removes slack too.
+        self.scored, self.targets = walk[int(scores.definition.scores_slacks)], walk[1]
         self._positions: Any = None if self.technology is None else scores.peer_positions
 
-    def of(self, row: int, actual: np.ndarray) -> tuple[list[int], str]:
-        """The peers' rows among the fitted units, the weightiest first, and a sentence."""
+    def of(self, row: int) -> Advice:
         if np.isnan(self.scores.score.iloc[row]):
-            return [], ""
+            return Advice(self.targets[row], [], "")
         if self.technology is not None:
             _, points, weights = (part[self._positions[0] == row] for part in self._positions)
             order = np.argsort(-weights, kind="stable")
             points, weights = points[order], weights[order]
             are_units = self.technology.labels is self.fitted.index
             if are_units and np.array_equal(self.technology.points[points], self.data[points]):
-                return self._mix(points, weights, actual)
+                return self._mix(row, points.tolist(), weights)
             if setters := self._setters(self.technology.points[points]):
-                return self._levels(setters, actual)
-        return self._rivals(actual) if self.may_rival else ([], "")
+                return self._levels(row, setters)
+        if not self.shows_fitted:
+            return self._unnamed(row, [])
+        if self.scores.model.windows_ is not None:
+            return Advice(self.targets[row], [], "")
+        return Advice(self.targets[row], *self._rivals(self.actual[row]))
 
     def _names(self, rows: Any) -> list[str]:
         return list(map(unit_called, names_of(self.fitted.index, rows)))
 
-    def _mix(
-        self, points: np.ndarray, weights: np.ndarray, actual: np.ndarray
-    ) -> tuple[list[int], str]:
-        names = self._names(points)
-        if (self.data[points] == actual).all():
-            return [], "It has no peer but itself."
-        if len(points) == 1 and np.isclose(weights[0], 1):
-            return points.tolist(), f"Its peer is {names[0]}."
-        mix = (f"{name} × {number(w, 2)}" for name, w in zip(names, weights, strict=True))
-        return points.tolist(), f"Its target is made of its peers: {in_prose(mix, len(names))}."
+    def _others(self, row: int, peers: list[int]) -> list[int]:
+        return [peer for peer in peers if (self.data[peer] != self.actual[row]).any()]
+
+    def _mix(self, row: int, peers: list[int], weights: np.ndarray) -> Advice:
+        names, target, others = self._names(peers), self.targets[row], self._others(row, peers)
+        if not others:
+            return Advice(target, [], "It has no peer but itself.")
+        if not self.shows_fitted:
+            is_blend = len(np.unique(self.data[others], axis=0)) > 1
+            if not is_blend or weights[0] > _DOMINANT * weights.sum():
+                return self._unnamed(row, others)
+            # With the weights, two such pages could be solved for the peers' figures.
+            names = sorted(names)
+        elif len(peers) == 1 and np.isclose(weights[0], 1):
+            return Advice(target, peers, f"Its peer is {names[0]}.")
+        else:
+            names = [f"{name} × {number(w, 2)}" for name, w in zip(names, weights, strict=True)]
+        about = f"Its target is made of its peers: {in_prose(names, len(names))}."
+        return Advice(target, peers, about)
+
+    def _unnamed(self, row: int, peers: list[int]) -> Advice:
+        """No names, and of any peer's figures only the one that the score itself implies."""
+        target = self.scored[row]
+        is_changed = ~np.isclose(target, self.actual[row], rtol=1e-6, atol=0)
+        is_copied = is_changed & np.isclose(target, self.data[peers], rtol=1e-6, atol=0)
+        if (is_copied.sum(axis=1) > 1).any():
+            about = "Its target would show another unit's figures, so this page leaves it out."
+            return Advice(np.full_like(target, np.nan), [], about)
+        about = (
+            "To keep other units' figures private, this page names no peer, and its target makes "
+            "only the changes that the score counts."
+        )
+        return Advice(target, [], about * bool(peers))
 
     def _setters(self, points: np.ndarray) -> list[int]:
         """For each level of these points, the smallest unit that makes exactly that much."""
@@ -144,17 +189,26 @@ class _Peers:
                 found.append(int(makers[np.argmin(inputs[makers, 0])]))
         return list(dict.fromkeys(found))
 
-    def _levels(self, setters: list[int], actual: np.ndarray) -> tuple[list[int], str]:
-        others = [row for row in setters if (self.data[row] != actual).any()]
-        caveat = (
-            "The target's inputs are the lower limits of a group of units, and no real unit need "
-            "have managed with so little. Read such cuts as a bound, not as a plan."
-        )
-        if not others:
-            return [], f"It sets the best level of output in its own group. {caveat}"
+    def _levels(self, row: int, setters: list[int]) -> Advice:
+        """For a tree, whose leaves pair a group's best outputs with its least inputs."""
+        others, target = self._others(row, setters), self.targets[row].copy()
+        if others and not self.shows_fitted:
+            return self._unnamed(row, others)
+        # No unit need have managed with a leaf's least inputs, so their slack is no advice.
+        inputs = slice(self.fitted.inputs.width)
+        target[inputs] = self.scored[row, inputs]
         names = in_prose(self._names(others))
         who = f"peer is {names}" if len(others) == 1 else f"peers are {names}"
-        return others, f"Its {who}, whose output sets the target. {caveat}"
+        about = (
+            f"Its {who}, whose output sets the target."
+            if others
+            else "It sets the best level of output in its own group."
+        )
+        if not np.allclose(target[inputs], self.actual[row, inputs], rtol=1e-6, atol=0):
+            about += " The cuts reach a group's lower limits, so read them as a bound, not a plan."
+        elif not np.allclose(target, self.targets[row], rtol=1e-6, atol=0):
+            about += " Slack in inputs is left out, since no real unit shows that it can be saved."
+        return Advice(target, others, about)
 
     def _rivals(self, actual: np.ndarray) -> tuple[list[int], str]:
         leads = (actual - self.data) * self.fitted.signs

@@ -47,14 +47,32 @@ def test_a_trees_peers_are_named_units(libraries, page):
     assert "Its peer is Tokyo" in card and "leaf" not in card
 
 
-def test_one_units_page_names_its_peers_and_holds_none_of_their_figures(page):
+def test_a_trees_card_advises_no_cut_that_the_score_does_not_count(libraries, page):
+    scores = el.EAT().fit(*libraries).efficiency()
+    assert scores.targets.loc["Kanagawa", "n_fulltime_staff"] < 749
+    card = next(card for card in cards(page(scores)) if card.startswith("Kanagawa"))
+    assert "n_fulltime_staff input 749 749 none" in card
+
+
+def test_one_units_page_names_the_peers_of_a_blend_without_their_weights_or_figures(page):
     frame = pd.DataFrame({"x": [2137.0, 6791, 4000], "y": [1013.0, 3917, 1500]}, list("ABC"))
     for model in (el.DEA(), el.OrderM(2)):
         scores = model.fit(frame["x"], frame["y"]).efficiency()
         report = page(scores.take([2]))
         assert len(cards(report)) == 1 and "Rank" not in cards(report)[0]
         assert not re.search("2,?137|6,?791|3,?917", report)
-        assert ("A × 0.6 and B × 0.4" in report) == isinstance(model, el.DEA)
+        assert ("its peers: A and B." in report) == isinstance(model, el.DEA)
+
+
+@pytest.mark.parametrize("measure", ["radial_output", "radial_input", "additive", "sbm"])
+@pytest.mark.parametrize("model", [el.FDH(), el.DEA(), el.DEA("crs"), el.EAT(1, cv=None)], ids=str)
+def test_one_units_page_does_not_give_away_its_only_peer(model, measure, page):
+    figures = [2137.0, 3119, 7919, 6791]
+    frame = pd.DataFrame([figures, [4000, 5000, 1500, 2500]], ["Birch", "Cedar"], list("abcd"))
+    one = model.fit(frame[["a", "b"]], frame[["c", "d"]]).efficiency(measure=measure).take([1])
+    report = page(one)
+    # A radial score implies one figure by itself.
+    assert "Birch" not in report and sum(f"{value:,.0f}" in report for value in figures) <= 1
 
 
 def test_figures_keep_any_script_as_text(shops, page, recwarn):

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from eatlab import catalogue
 from eatlab._runtime import reporting_progress
+from eatlab.reports.cards import cards
 from eatlab.widgets.explorer import downloads, screens, source
 from eatlab.widgets.explorer.obstacles import Obstacle, attempting
 from eatlab.widgets.explorer.selection import Roles, flat
@@ -131,8 +132,8 @@ class Gestures:
 
     def aim(self, row: int) -> None:
         """Fill in the unit's targets as its figures."""
-        targets = self.explorer.scoring().scores.take([row]).targets.select_dtypes("number")
-        self.explorer.what_if = targets.iloc[0].to_dict()
+        unit = self.explorer.scoring().scores.take([row])
+        self.explorer.what_if = next(cards(unit, shows_fitted=True)).target
 
     def resample(self) -> None:
         self.explorer.browsing.resamples = self.explorer.scoring()
