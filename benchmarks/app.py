@@ -43,7 +43,7 @@ def main():
     frame = data.X.add_prefix("(I)").join(data.Y.add_prefix("(O)"))
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         frame.to_csv(file := Path(folder, "units.csv"), index=False)
-        page = lab.launch(playwright, lab.find_chromium()).new_page()
+        page = lab.launch(playwright).new_page()
         page.set_default_timeout(120_000)
         started = time.perf_counter()
         command = [sys.executable, "-m", "eatlab", "app", str(file), "--no-browser"]

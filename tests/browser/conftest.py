@@ -16,24 +16,28 @@ widgets.NodeCard(tree)
 
 
 @pytest.fixture(scope="session")
-def browser():
-    executable = lab.find_chromium()
-    if executable is None:
-        reason = "Chromium is not on PATH, and EATLAB_CHROMIUM does not name it"
-        pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
+def launch():
+    """A function that opens a browser by name. Without that browser, tests skip, except in CI."""
     from playwright.sync_api import sync_playwright
 
+    def launch(name):
+        if lab.find_browser(name) is None:
+            reason = f"{name} is not on PATH, and EATLAB_{name.upper()} does not name it"
+            pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
+        return lab.launch(playwright, name)
+
     with sync_playwright() as playwright:
-        yield lab.launch(playwright, executable)
+        yield launch
 
 
 @pytest.fixture(scope="session")
-def shared_notebook(browser, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("lab")
-    lab.write_notebook(folder / "views.ipynb", [""])
-    with lab.serving(folder) as address:
-        notebook = lab.Notebook(browser, address("views.ipynb"))
-        notebook.run(SETUP)
+def browser(launch):
+    return launch("chromium")
+
+
+@pytest.fixture(scope="session")
+def shared_notebook(browser):
+    with lab.open_notebook(browser, SETUP) as notebook:
         yield notebook
 
 

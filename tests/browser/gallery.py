@@ -28,7 +28,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
         lab.write_notebook(Path(name) / "gallery.ipynb", [""])
         with lab.serving(Path(name)) as address:
-            browser = lab.launch(playwright, lab.find_chromium())
+            browser = lab.launch(playwright)
             notebook = lab.Notebook(browser, address("gallery.ipynb"), width=1360)
             for file, code in pictures:
                 view = notebook.run(setup + code)

@@ -1,4 +1,4 @@
-"""A real JupyterLab on loopback, and a notebook in it driven through Chromium."""
+"""A real JupyterLab on loopback, and a notebook in it driven through a browser."""
 
 import json
 import os
@@ -8,10 +8,12 @@ import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 import urllib.error
 import urllib.request
 from contextlib import contextmanager
+from pathlib import Path
 
 import nbformat
 
@@ -30,6 +32,30 @@ NOT_OURS = (
 )
 # JupyterLab 4.0 can take its splash screen down twice, from a timer of its own.
 SPLASH = re.compile(r"NotFoundError: .*'removeChild'.*\n\s+at \S+/jlab_core\S+")
+OTHER_COMMANDS = {"chromium": ("chromium-browser", "google-chrome"), "firefox": ("firefox-esr",)}
+QUIET_CHROMIUM = (
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+)
+# Playwright's own profile already turns off updates, safe browsing and health reports.
+QUIET_FIREFOX = {
+    "app.normandy.enabled": False,
+    "browser.region.network.url": "",
+    "browser.region.update.enabled": False,
+    "browser.topsites.contile.enabled": False,
+    "dom.push.connection.enabled": False,
+    "extensions.blocklist.enabled": False,
+    "extensions.systemAddon.update.enabled": False,
+    "network.captive-portal-service.enabled": False,
+    "network.dns.disablePrefetch": True,
+    "network.trr.mode": 5,
+    "services.settings.server": "data:,#remote-settings-dummy/v1",
+    "toolkit.telemetry.enabled": False,
+    "toolkit.telemetry.server": "",
+    "toolkit.telemetry.unified": False,
+}
 
 
 def free_port():
@@ -85,14 +111,25 @@ def serving(folder, command=None, flags=LAB_FLAGS, route="lab/tree"):
         server.wait(60)
 
 
-def find_chromium():
-    names = (os.environ.get("EATLAB_CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
-    return next(filter(None, map(shutil.which, names)), None)
+def find_browser(name="chromium"):
+    """The path of "chromium" or "firefox", which EATLAB_CHROMIUM or EATLAB_FIREFOX may give."""
+    commands = (os.environ.get(f"EATLAB_{name.upper()}", name), *OTHER_COMMANDS[name])
+    return next(filter(None, map(shutil.which, commands)), None)
 
 
-def launch(playwright, executable):
-    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-    return playwright.chromium.launch(executable_path=executable, args=[*quiet, "--disable-quic"])
+def launch(playwright, name="chromium"):
+    """The installed browser, which makes no requests of its own."""
+    path = find_browser(name)
+    if name == "firefox":
+        # This channel drives a stock Firefox, through WebDriver BiDi.
+        return playwright.firefox.launch(
+            channel="moz-firefox",
+            executable_path=path,
+            firefox_user_prefs=QUIET_FIREFOX,
+            # Without this, a released Firefox ignores services.settings.server.
+            env=os.environ | {"MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"},
+        )
+    return playwright.chromium.launch(executable_path=path, args=QUIET_CHROMIUM)
 
 
 def write_notebook(path, cells):
@@ -175,3 +212,15 @@ class Notebook:
         assert not errors, "\n".join(errors)
         for text in ("Error displaying widget", "javascript error"):
             assert not self.page.locator(".jp-OutputArea-output").get_by_text(text).count()
+
+
+@contextmanager
+def open_notebook(browser, setup=None, **size):
+    """Yields a `Notebook` with one cell, on a server of its own. `setup` must show a view."""
+    with tempfile.TemporaryDirectory() as folder:
+        write_notebook(Path(folder, "views.ipynb"), [""])
+        with serving(Path(folder)) as address:
+            notebook = Notebook(browser, address("views.ipynb"), **size)
+            if setup:
+                notebook.run(setup)
+            yield notebook

@@ -35,7 +35,7 @@ def download(page, name):
     return started.value.path()
 
 
-def from_a_file_to_the_files(page, folder):
+def from_a_file_to_the_scores(page, folder):
     view = page.locator(".eatlab-explorer")
     (folder / "shops.csv").write_text(SHOPS, "utf-8")
     upload(page, folder / "shops.csv")
@@ -54,12 +54,15 @@ def from_a_file_to_the_files(page, folder):
     )
     view.locator(".ranking").get_by_role("button", name="C", exact=True).click()
     expect(view.locator("h3")).to_contain_text("Rank 4", **WAIT)
-    view.get_by_label("What if sales").fill("8")
+    view.get_by_label("What if sales").press_sequentially("8")
     page.keyboard.press("Enter")
     expect(view).to_contain_text("With your figures: C scores 0.8,", **WAIT)
     expect(view.locator(".targets")).to_contain_text(STAFF)
     assert not view.locator("mjx-container, table i, table b").count()
 
+
+def from_a_file_to_the_files(page, folder):
+    from_a_file_to_the_scores(page, folder)
     sheet = pd.read_excel(download(page, "Save workbook"), engine="calamine", index_col=0)
     assert list(sheet.index) == ["<b>A</b>", "東京", "C", "D"]
     assert_allclose(sheet["score"], SCORES)
