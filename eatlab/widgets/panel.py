@@ -63,6 +63,7 @@ class PanelExplorer(OneUnitView):
         super().__init__(panel.units)
         self._models: dict[int, FrontierEstimator] = {}
         self._lines: dict[tuple, Mark] = {}
+        self._view: Viewpoint | None = None
         self._start_at(unit, int(panel.unit[self._steps.later[0]]))
         inputs, outputs, _ = panel.rows.tables
         self.period = panel.periods[0]
@@ -126,17 +127,22 @@ class PanelExplorer(OneUnitView):
             )
         return replace(self._lines[key], label=f"Frontier of {self.panel.periods[period]}")
 
+    def _viewpoint(self, row: int) -> Viewpoint:
+        """Other inputs are held at this row's."""
+        rows, view = self.panel.rows, self._view
+        plane = rows.inputs.position(self.input), rows.outputs.position(self.output)
+        if view and (view.column, view.output) == plane:
+            self._view = view.moved(rows.inputs.values[row])
+        else:
+            self._view = Viewpoint(rows, *plane, rows.inputs.values[row])
+        return self._view
+
     def _scene(self, now: int) -> Scene:
         panel = self.panel
         own = np.flatnonzero(panel.unit == self._chosen)
         own = own[np.argsort(panel.period[own])]
         trail = own[panel.period[own] <= now]
-        view = Viewpoint.named(
-            panel.rows,
-            self.input,
-            self.output,
-            panel.rows.index[trail[-1] if len(trail) else own[0]],
-        )
+        view = self._viewpoint(trail[-1] if len(trail) else own[0])
         rows = panel.during(now, now)
         rows = rows[thinned(len(rows), MAX_DOTS)]
         marks = [

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -68,10 +69,11 @@ class Viewpoint:
 
     def moved(self, held: np.ndarray) -> Viewpoint:
         """The same plane, at other held values. Unless units are thinned, their marks are kept."""
-        view = Viewpoint(self.sample, self.column, self.output, held, self.second)
-        view._models = self._models
-        if len(self.x) <= MAX_DOTS:
-            vars(view).update(rows=self.rows, units=self.units)
+        view = copy.copy(self)
+        view.held, view._rivals = held, {}
+        if len(self.x) > MAX_DOTS:
+            for name in ("rows", "units", "background", "faint", "classes"):
+                vars(view).pop(name, None)
         return view
 
     @cached_property

@@ -18,7 +18,6 @@ from eatlab.analysis.isoquant import inputs_to_make, isoquant
 from eatlab.core.estimator import expect
 from eatlab.core.frontier_estimator import FrontierEstimator
 from eatlab.core.options import units_of
-from eatlab.core.scores import Scores
 from eatlab.data.text import as_subject, listed, names_of, number, quoted
 from eatlab.plots.scenes.economic_scenes import farrell_scene
 from eatlab.widgets.base import markup
@@ -117,9 +116,8 @@ class FarrellDiagram(Diagram):
 
     @property
     def efficiency(self) -> pd.Series:
-        scores = self._scores(self._chosen, tuple(self.prices))
-        parts = scores.technical, scores.allocative, scores.score
-        return pd.Series([part.iloc[0] for part in parts], ["technical", "allocative", "cost"])
+        parts, _ = self._scores(self._chosen, tuple(self.prices))
+        return pd.Series(parts, ["technical", "allocative", "cost"])
 
     @property
     def points(self) -> pd.DataFrame:
@@ -139,12 +137,15 @@ class FarrellDiagram(Diagram):
             return f"{saving}, {mix if math.isclose(technical, 1) else waste}."
         return f"{saving}: {1 - technical:.1%} {waste}, and {technical - cost:.1%} {mix}."
 
-    def _scored(self, row: int, prices: tuple[float, float]) -> Scores:
+    def _scored(self, row: int, prices: tuple[float, float]) -> tuple[list[float], np.ndarray]:
+        """The three efficiencies, and the cheapest inputs."""
         unit = self.units.take(np.array([row]))
         if not (unit.outputs.values.any() and unit.inputs.values.any()):
             name = as_subject(names_of(unit.index)[0])
             raise ValueError(f"{name} has no input or no output to measure. Choose another unit.")
-        return self.model.score_units(unit, "cost", {"input_prices": prices})
+        scores = self.model.score_units(unit, "cost", {"input_prices": prices})
+        parts = scores.technical, scores.allocative, scores.score
+        return [part.iloc[0] for part in parts], scores.projections.to_numpy()[0, :2]
 
     @property
     def _size(self) -> float:
@@ -153,10 +154,10 @@ class FarrellDiagram(Diagram):
 
     @property
     def _points(self) -> dict[str, np.ndarray]:
-        scores = self._scores(self._chosen, tuple(self.prices))
+        (technical, _, cost), cheapest = self._scores(self._chosen, tuple(self.prices))
         own = self.units.inputs.values[self._chosen] / self._size
-        on_ray = [own, own * scores.technical.iloc[0], own * scores.score.iloc[0]]
-        return dict(zip(_POINTS, [*on_ray, scores.walk()[0, 0, :2] / self._size], strict=True))
+        points = own, own * technical, own * cost, cheapest / self._size
+        return dict(zip(_POINTS, points, strict=True))
 
     @property
     def _own_ratio(self) -> float:
