@@ -1,10 +1,11 @@
-"""Take the pictures of docs/gallery.md in a real JupyterLab: python -m tests.browser.gallery
+"""Take the pictures in docs/images: python -m tests.browser.gallery
 
-Each picture there is followed by the line of code that shows it, after the page's first block.
+In docs/gallery.md, each picture is followed by the code that shows it, after the first block.
 """
 
 import io
 import re
+import sys
 import tempfile
 from pathlib import Path
 
@@ -23,16 +24,34 @@ def examples():
     return setup, re.findall(r"\]\((images/\S+)\)\s+```python\n(.*?)```", text, re.DOTALL)
 
 
-if __name__ == "__main__":
+def save(part, file):
+    part.page.wait_for_timeout(2000)
+    picture = Image.open(io.BytesIO(part.screenshot())).convert("RGB")
+    picture.quantize(128, dither=0).save(DOCS / file, optimize=True)
+
+
+def take_the_views(browser):
     setup, pictures = examples()
-    with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
-        lab.write_notebook(Path(name) / "gallery.ipynb", [""])
-        with lab.serving(Path(name)) as address:
-            browser = lab.launch(playwright)
-            notebook = lab.Notebook(browser, address("gallery.ipynb"), width=1360)
-            for file, code in pictures:
-                view = notebook.run(setup + code)
-                notebook.page.wait_for_timeout(2000)
-                Image.open(io.BytesIO(view.screenshot())).convert("RGB").quantize(
-                    128, dither=0
-                ).save(DOCS / file, optimize=True)
+    with lab.open_notebook(browser, width=1360) as notebook:
+        for file, code in pictures:
+            save(notebook.run(setup + code), file)
+
+
+def take_the_app(browser):
+    command = [sys.executable, "-m", "eatlab", "app"]
+    with tempfile.TemporaryDirectory() as folder, lab.serving(Path(folder), command, ()) as address:
+        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        page.set_default_timeout(120_000)
+        page.goto(address(""))
+        page.get_by_role("combobox", name="Example").select_option(label="libraries")
+        page.get_by_text("47 rows").wait_for()
+        page.get_by_role("button", name="Results").first.click()
+        page.get_by_role("combobox", name="Model").select_option(label="DEA")
+        page.get_by_role("combobox", name="Returns to scale").wait_for()
+        save(page.locator(".eatlab-explorer"), "images/app.png")
+
+
+if __name__ == "__main__":
+    with sync_playwright() as playwright, lab.launch(playwright) as browser:
+        take_the_views(browser)
+        take_the_app(browser)
