@@ -66,7 +66,7 @@ def geometric(X):
     return np.exp(np.log(X).mean(axis=1))
 
 
-# The number of inputs, and the frontier. None of these had a part in choosing any default.
+# The number of inputs, and the frontier. Of all defaults, only CEAT's was chosen with these.
 UNSEEN_SHAPES = {
     "fixed cost": (1, lambda X: 1 + 2 * X[:, 0]),
     "saturating": (1, lambda X: -np.expm1(-X[:, 0])),
