@@ -1,4 +1,4 @@
-"""Reading beside pandas, and the command. Run: python -m benchmarks.files"""
+"""Reading beside pandas. Run: python -m benchmarks.files"""
 
 import tempfile
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 import eatlab as el
-from benchmarks.timing import in_new_process, report, seconds
+from benchmarks.timing import report, seconds
 
 
 def main(folder, n=100_000):
@@ -31,30 +31,6 @@ def main(folder, n=100_000):
     frame.set_axis(panel.set_names(["firm", "year"])).to_csv(path)
     times = seconds(lambda: el.read_table(path), lambda: pd.read_csv(path, index_col=[0, 1]))
     report("read_table beside read_csv, a panel", *times, 3)
-
-    imports = min(in_new_process("import pandas, sklearn, cvxpy, numba")[0] for _ in range(2))
-    for rows in (70, 10_000):
-        frame[:rows].to_csv(path)
-        for model, output in (("eat", []), ("dea", []), ("dea", ["-o", str(folder / "out.xlsx")])):
-            words = [
-                "score",
-                str(path),
-                "--inputs",
-                "x1,x2,x3",
-                "--outputs",
-                "y1",
-                "--model",
-                model,
-                *output,
-            ]
-            code = f"from eatlab.cli import main; assert main({words}) == 0"
-            time = min(in_new_process(code)[0] for _ in range(2))
-            report(
-                f"command beside its imports, {model}{' to xlsx' * bool(output)}, {rows:,}",
-                time,
-                imports,
-                None,
-            )
 
 
 if __name__ == "__main__":

@@ -1,7 +1,5 @@
 """Timing for the benchmarks. A result is a ratio of two times from one run, on one core."""
 
-import subprocess
-import sys
 import time
 
 from threadpoolctl import threadpool_limits
@@ -17,22 +15,6 @@ def seconds(*jobs, repeats=5):
                 job()
                 best[k] = min(best[k], time.perf_counter() - start)
     return best
-
-
-def in_new_process(code, env=None):
-    """The wall time of a Python program, and what it prints."""
-    start = time.perf_counter()
-    run = subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, text=True)
-    if run.returncode:
-        raise RuntimeError(run.stderr)
-    return time.perf_counter() - start, run.stdout
-
-
-# Linux keeps ru_maxrss across exec, so a child would report its parent's peak.
-PRINT_PEAK_MB = """
-import re
-print(int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) / 1024)
-"""
 
 
 def report(job, ours, theirs, goal, *, faster=False):

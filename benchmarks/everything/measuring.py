@@ -9,10 +9,24 @@ import time
 import warnings
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
-from benchmarks.everything import jobs, tables
+from benchmarks.everything import tables
+from benchmarks.everything.calls import CALLS
+from benchmarks.everything.commands import COMMANDS
+from benchmarks.everything.job import SIZES, Peak
+from benchmarks.everything.peers import PEERS
+from benchmarks.everything.views import VIEWS
 
-SIZES = (70, 1000, 10_000, 100_000)
+JOBS = PEERS | CALLS | VIEWS | COMMANDS
+
+
+class Figure(NamedTuple):
+    """A job that was stopped has the limit as its `seconds`."""
+
+    seconds: float
+    megabytes: float = 0
+    was_stopped: bool = False
 
 
 def resident_mb(kind):
@@ -28,42 +42,44 @@ def give_up(*_):
 
 
 def measure(job, data, limit):
-    """The median seconds of up to three turns, and the most memory that they added, in MB."""
+    """The median seconds of up to five turns, and the most memory that they added."""
     signal.alarm(2 * limit)
     function, times = job.prepare(data), []
     Path("/proc/self/clear_refs").write_text("5")
     before = resident_mb("VmRSS")
-    while len(times) < 3 and sum(times) < 0.5:
+    while len(times) < 5 and sum(times) < 0.3:
         signal.alarm(limit)
         start = time.perf_counter()
         result = function()
         times.append(time.perf_counter() - start)
-        apart = result.megabytes if isinstance(result, jobs.Peak) else 0
+        apart = result.megabytes if isinstance(result, Peak) else 0
         del result
-    return statistics.median(times), apart or resident_mb("VmHWM") - before
+    return Figure(statistics.median(times), apart or resident_mb("VmHWM") - before)
 
 
 def run(name, limit):
-    """By shape and size: seconds and MB. A shape stops at the size that would pass the limit."""
-    job, results = jobs.JOBS[name], {}
+    """A figure by shape and size, up to the first size that passes the limit."""
+    job, results = JOBS[name], {}
     warnings.simplefilter("ignore")
     signal.signal(signal.SIGALRM, give_up)
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Some peers' solvers print their logs.
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        with suppress(ValueError):
-            job.prepare(tables.make("sorted rows", 70))()
-        for shape in tables.SHAPES:
-            results[shape] = cells = {}
+        # Imports, and the loading of kernels, of which large tables need a few more.
+        for size in (50, 5000 if name in CALLS else 50):
+            with suppress(ValueError, TooSlow):
+                measure(job, tables.make(job.shapes[0], size), 60 if size == 50 else 2)
+        signal.alarm(0)
+        for shape in job.shapes:
+            results[shape] = figures = {}
             for size in (size for size in SIZES if size <= job.largest):
                 try:
-                    cells[size] = measure(job, tables.make(shape, size), limit)
+                    figures[size] = measure(job, tables.make(shape, size), limit)
                 except TooSlow:
+                    figures[size] = Figure(limit, was_stopped=True)
                     break
-                except ValueError as refusal:
-                    cells[size] = str(refusal)
-                    continue
+                except ValueError:
+                    continue  # The job refuses this table.
                 finally:
                     signal.alarm(0)
-                if 8 * cells[size][0] > limit:
-                    break
     return results

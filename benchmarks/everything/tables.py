@@ -8,7 +8,8 @@ import pandas as pd
 
 import eatlab as el
 
-SHAPES = ("ties", "15 inputs", "heavy tails", "nearly all efficient", "sorted rows")
+REALISTIC = ("skewed sizes and noise", "three outputs")
+SHAPES = (*REALISTIC, "ties", "15 inputs", "heavy tails", "nearly all efficient", "sorted rows")
 PERIODS = 5
 
 
@@ -17,16 +18,26 @@ class Data:
     X: pd.DataFrame
     Y: pd.DataFrame
     z: pd.Series
+    bad: pd.Series
 
     @cached_property
     def frame(self):
         return self.X.join(self.Y)
 
     @cached_property
+    def group(self):
+        return (self.z * 3).astype(int).rename("group")
+
+    @cached_property
+    def flat(self):
+        """Every column. With `period`, the rows are a fifth as many firms over five periods."""
+        firm, period = np.divmod(np.arange(len(self.X)), PERIODS)
+        return self.frame.assign(firm=firm, period=period, group=self.group, bad=self.bad)
+
+    @cached_property
     def panel(self):
-        """The same rows, as a fifth as many units over five periods."""
-        index = pd.MultiIndex.from_arrays(np.divmod(np.arange(len(self.X)), PERIODS))
-        return self.X.set_axis(index), self.Y.set_axis(index)
+        frame = self.flat.set_index(["firm", "period"])
+        return frame[self.X.columns], frame[self.Y.columns]
 
     @cached_property
     def light_tailed(self):
@@ -52,9 +63,18 @@ def make(shape, n):
         X = np.exp(rng.normal(0, 1.5, (n, 1)) + rng.normal(0, 0.5, X.shape))
     elif shape == "nearly all efficient":
         shortfall *= rng.random(n) < 0.05
+    elif shape in REALISTIC:
+        X = np.exp(rng.normal(3, 1, (n, 1)) + rng.normal(0, 0.3, X.shape))
+        shortfall += rng.normal(0, 0.1, n)
     y = 10 * np.prod(X ** (0.7 / X.shape[1]), axis=1) * np.exp(-shortfall)
     if shape == "ties":
         X, y = np.ceil(X), np.ceil(y / 3)
     order = np.argsort(y) if shape == "sorted rows" else np.arange(n)
-    inputs = pd.DataFrame(X[order]).add_prefix("x")
-    return Data(inputs, pd.DataFrame({"y": y[order]}), pd.Series(rng.uniform(0, 1, n), name="z"))
+    X, y = X[order], y[order]
+    mix = rng.dirichlet([3] * (3 if shape == "three outputs" else 1), n) ** 0.5
+    return Data(
+        pd.DataFrame(X).add_prefix("x"),
+        pd.DataFrame(y[:, None] * mix.round(12)).add_prefix("y"),
+        pd.Series(rng.uniform(0, 1, n), name="z"),
+        pd.Series(y * rng.lognormal(0, 0.3, n), name="bad"),
+    )
