@@ -18,6 +18,7 @@ from eatlab.data.text import counted, listed, quoted
 from eatlab.frontiers.pools import Pools
 
 MAX_POOLS = 20_000
+SHARES = tuple(k / 20 for k in range(21))
 _MAX_POINTS = 1000
 _TIE = 1e-10
 
@@ -29,14 +30,14 @@ def choose(
     value: Any,
     environment: Table,
     loss: Callable[[Pools], Loss],
-    separates: bool = False,
+    shares: tuple[float, ...] = SHARES,
 ) -> np.ndarray:
     """A bandwidth for each column: the given ones, or for "cv" those with the least loss.
 
-    With `separates`, every categorical column gets 0.
+    `shares` are the values of λ to try. If there is only one, it also replaces any given λ.
     """
     if not isinstance(value, str):
-        return checked(name, value, environment, separates)
+        return checked(name, value, environment, shares)
     if value != "cv":
         raise ValueError(f"{name} must be 'cv' or numbers, not {quoted(value)}.")
     if len(pools := Pools.of(environment)) > MAX_POOLS:
@@ -45,11 +46,13 @@ def choose(
             f"{listed(environment.columns[list(environment.categories)])} make {len(pools):,}. "
             "Merge some categories, or cross-validate on a sample and pass the result."
         )
-    grids = [_grid(environment, k, separates) for k in range(environment.width)]
+    grids = [_grid(environment, k, shares) for k in range(environment.width)]
     return _search(grids, loss(pools))
 
 
-def checked(name: str, value: Any, environment: Table, separates: bool = False) -> np.ndarray:
+def checked(
+    name: str, value: Any, environment: Table, shares: tuple[float, ...] = SHARES
+) -> np.ndarray:
     columns = environment.columns
     if isinstance(value, Mapping | pd.Series):
         by_position = {environment.position(key): item for key, item in value.items()}
@@ -59,7 +62,8 @@ def checked(name: str, value: Any, environment: Table, separates: bool = False) 
         raise ValueError(
             f"{name} has {counted(len(values), 'value')}. Give one for each of {listed(columns)}."
         )
-    values = [0 if separates and k in environment.categories else v for k, v in enumerate(values)]
+    if len(shares) == 1:
+        values = [shares[0] if k in environment.categories else v for k, v in enumerate(values)]
     for k, item in enumerate(values):
         is_number = isinstance(item, Real) and not isinstance(item, bool)
         is_share = k in environment.categories
@@ -72,10 +76,10 @@ def checked(name: str, value: Any, environment: Table, separates: bool = False) 
     return np.array(values, float)
 
 
-def _grid(environment: Table, column: int, separates: bool) -> np.ndarray:
+def _grid(environment: Table, column: int, shares: tuple[float, ...]) -> np.ndarray:
     """The values to try, rising."""
     if column in environment.categories:
-        return np.arange(1 if separates else 21) / 20
+        return np.array(shares)
     values = environment.values[:, column]
     if not np.ptp(values):
         return np.array([math.inf])

@@ -48,6 +48,9 @@ class Conditional(FrontierEstimator):
     nonconvex technologies: A unifying approach. Journal of Productivity Analysis, 28(1), 13–32.
     """
 
+    # The values of λ that cross-validation tries for a categorical column.
+    shares: ClassVar[tuple[float, ...]] = bandwidths.SHARES
+
     settings: ClassVar[Mapping[str, Setting]] = {
         "bandwidth": Setting("Half-width of a window"),
         "kernel": Setting("Weights in a window", partial(settings.choice, choices=KERNELS)),
@@ -90,7 +93,8 @@ class Conditional(FrontierEstimator):
         def loss(pools: Pools) -> bandwidths.Loss:
             return bandwidths.DistributionLoss(units.stacked() * units.signs, pools, kernel)
 
-        chosen = bandwidths.choose("bandwidth", self.bandwidth, environment, loss, separates)
+        shares = (0.0,) if separates else self.shares
+        chosen = bandwidths.choose("bandwidth", self.bandwidth, environment, loss, shares)
         windows = Windows(environment, chosen, kernel)
         size = np.median(windows.sizes(environment.values[:: 1 + len(units) // 1000]))
         if size < _FEW_UNITS:

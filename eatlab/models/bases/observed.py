@@ -19,6 +19,8 @@ from eatlab.models.bases.conditional import Conditional
 
 class Observed(Conditional):
     is_convex: bool
+    # Any weight above 0 makes a unit a full rival, so groups are either apart or together.
+    shares = (0.0, 1.0)
     settings: ClassVar = {
         "rts": Setting.choice("Returns to scale", RETURNS_TO_SCALE),
         **Conditional.settings,
