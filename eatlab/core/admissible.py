@@ -12,7 +12,7 @@ import numpy as np
 from eatlab.core.matching import fixed_columns
 from eatlab.core.technology import Technology
 from eatlab.data.sample import Sample
-from eatlab.data.text import listed, quoted
+from eatlab.data.text import listed, number, quoted
 
 if TYPE_CHECKING:
     from eatlab.core.measures.base import Measure
@@ -22,6 +22,7 @@ MAX_VARIABLES = 100
 # On a non-convex technology: pairs of unit and point to scale, and to solve a user's measure for.
 MAX_SCALED_PAIRS = 10**10
 MAX_PROGRAMS = 10**8
+_LEAST_RANGE = 1e-11
 _MAX_SPAN = 1e9
 _SHIFT_INVARIANT = (
     "Negative values can be scored only under rts='vrs' and without bads, in columns that the "
@@ -60,6 +61,7 @@ def check_samples(
     measure: Measure, rts: str, options: Mapping[str, Any], fitted: Sample, scored: Sample
 ) -> None:
     check_size(fitted, scored)
+    _refuse_rounding_noise(fitted)
     if fitted.bads.width and not measure.takes_bads:
         raise ValueError(
             f"{measure.name!r} cannot allow for the bads {listed(fitted.bads.columns)}. "
@@ -72,6 +74,18 @@ def check_samples(
         is_shiftable = measure.shiftable(options, is_input, is_fixed)
     for sample in (fitted, scored):
         refuse_negatives(sample, allowed=list(fitted.columns[is_shiftable]))
+
+
+def _refuse_rounding_noise(sample: Sample) -> None:
+    """A sum of shares is 1 but for rounding, which would decide who can be compared with whom."""
+    for part in sample.tables:
+        for name, values in zip(part.columns, part.values.T, strict=True):
+            if 0 < np.ptp(values) < _LEAST_RANGE * abs(values[0]):
+                raise ValueError(
+                    f"Column {quoted(name)} is {number(values[0])} for every unit, but for "
+                    "differences past the eleventh digit. If it is meant to be constant, round "
+                    "it. If not, subtract the common part."
+                )
 
 
 def refuse_negatives(

@@ -45,3 +45,10 @@ def test_columns_constant_to_seven_digits_are_scored_exactly(narrow, rts, monkey
         row = scores.shortfall().argmax()
         expected, _ = oracle.convex(X, Y, X[row], Y[row], measure, rts, spread=spread)
         assert scores.score[row] == pytest.approx(expected, rel=1e-7, abs=1e-11), measure
+
+
+@pytest.mark.parametrize("model", [el.DEA(), el.DEA("crs"), el.FDH()], ids=repr)
+def test_a_column_that_varies_only_by_rounding_is_refused(model):
+    X = {"staff": [1, 2, 3], "share": [0.1 + 0.2, 0.3, 0.3]}
+    with pytest.raises(ValueError, match=r"'share' is 0\.3 for every unit.*round it"):
+        model.fit(X, [4, 1, 2]).efficiency()
