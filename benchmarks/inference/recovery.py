@@ -19,6 +19,13 @@ def robust(scale):
         flagged = el.order_m_outliers(np.append(X, 5), np.append(y, 2 * 5**0.5))["flagged"]
         flags.append([flagged.iloc[-1], flagged.iloc[:-1].sum()])
     print("Outlier found in {:.2f} of samples, with {:.2f} other flags".format(*np.mean(flags, 0)))
+    marks = []
+    for seed in range(scale(40)):
+        data = el.simulate.industry(100, 3, random_state=seed)
+        data.Y.iloc[5] *= 2
+        marks.append(el.order_m_outliers(data.X, data.Y)[["flagged", "stands_out"]])
+    shares = np.mean(marks, axis=0)
+    print("Skewed sizes, flagged and standing out:", shares[5], "others", shares.sum(0) - shares[5])
 
     def slopes(model, shift, smoothing, extra=lambda X, z: {"z": z}, at=lambda X: None):
         found = []

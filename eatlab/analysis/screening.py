@@ -15,6 +15,7 @@ from eatlab.data.text import counted, listed
 from eatlab.data.types import TableLike
 from eatlab.frontiers.partial import PartialEvaluation
 from eatlab.models.bases.partial import Partial
+from eatlab.models.dea import DEA
 from eatlab.models.order_m import OrderM
 
 _M = (1, 2, 3, 4, 5, 7, 10, 15, 20, 25, 35, 50, 75, 100, 150, 200, 300, 500, 1000)
@@ -96,7 +97,9 @@ def order_m_outliers(X: TableLike, Y: TableLike, m: int = 25, threshold: float =
     -------
     DataFrame
         `input_score`, `output_score`, the sizes `n_input` and `n_output` of the two comparison
-        sets, and `flagged`. No row is removed.
+        sets, and `flagged`. With several columns, many units are flagged for want of rivals.
+        `stands_out` marks the flagged ones that are also beyond DEA's mixes of the others, by
+        the same threshold. No row is removed.
 
     References
     ----------
@@ -113,16 +116,32 @@ def order_m_outliers(X: TableLike, Y: TableLike, m: int = 25, threshold: float =
     columns = {"input_score": inward.score, "output_score": outward.score}
     columns |= {"n_input": inward.n_compared, "n_output": outward.n_compared}
     frame = pd.DataFrame(columns | {"flagged": by_input & by_output})
-    flagged = frame.index[frame["flagged"]]
-    sentence = f"No unit lies {threshold:.0%} beyond the others in both orientations."
-    if len(flagged):
-        sentence = (
-            f"Check the figures of {counted(len(flagged), 'unit')}: {listed(flagged)}. A flag is "
-            "no proof of an error, least of all where few units can be compared."
-        )
+    # Mixes that may be scaled down give even the smallest unit a rival.
+    mixes = DEA("nirs").fit(model.sample_.inputs.values, model.sample_.outputs.values)
+    is_near = mixes.efficiency(super_efficiency=True).score.to_numpy() > 1 - threshold
+    frame["stands_out"] = frame["flagged"] & ~is_near
     account = (
         f"{model.account} Each unit was scored against the others, and flagged as a possible "
         f"outlier if it lay at least {threshold:.0%} beyond their frontier in both the input and "
-        "the output orientation [@simar2003]."
+        "the output orientation [@simar2003]. A flagged unit was said to stand out if it lay as "
+        "far beyond the others' DEA frontier, with non-increasing returns, in its outputs."
     )
-    return Explained.of(frame, sentence, account=account)
+    return Explained.of(frame, _finding(frame, threshold), account=account)
+
+
+def _finding(frame: pd.DataFrame, threshold: float) -> str:
+    if not frame["flagged"].any():
+        return f"No unit lies {threshold:.0%} beyond the others in both orientations."
+    parts = []
+    if len(first := frame.index[frame["stands_out"]]):
+        parts.append(
+            f"Check the figures of {counted(len(first), 'unit')}, with outputs {threshold:.0%} "
+            f"beyond every mix of the others: {listed(first)}."
+        )
+    if len(rest := frame.index[frame["flagged"] & ~frame["stands_out"]]):
+        parts.append(
+            f"Mixes of other units come within {threshold:.0%} of "
+            f"{counted(len(rest), 'flagged unit')}: {listed(rest)}. "
+            "Having few rivals is enough for such a flag, but two errors can also hide each other."
+        )
+    return " ".join([*parts, "A flag is no proof of an error."])

@@ -94,6 +94,23 @@ def test_cross_validation():
     assert el.FDH().fit(X, Y, environment=Z * 0).bandwidth_["z"] == np.inf
 
 
+@pytest.mark.parametrize("model", [el.FDH(), el.DEA()], ids=repr)
+def test_by_default_groups_with_their_own_frontiers_are_kept_apart(model):
+    rng = np.random.default_rng(0)
+    group, x = pd.Series(rng.choice(["hill", "plain"], 100)), rng.lognormal(0, 1, 100)
+    y = x**0.8 * np.exp(0.4 * (group == "plain") - abs(rng.normal(0, 0.3, 100)))
+    scores, hill = model.fit(x, y, environment=group).efficiency().score, group == "hill"
+    assert_allclose(scores[hill], model.fit(x[hill], y[hill].to_numpy()).efficiency().score)
+
+
+def test_a_mistyped_unit_stands_out_from_those_with_few_rivals():
+    data = el.simulate.industry(100, 3)
+    data.Y.iloc[5] *= 3
+    found = el.order_m_outliers(data.X, data.Y)
+    assert found["flagged"].sum() > 10 and np.flatnonzero(found["stands_out"]).tolist() == [5]
+    assert found.sentence.startswith("Check the figures of 1 unit, ")
+
+
 def test_outliers_and_the_path():
     found = el.order_m_outliers(X, Y)
     for side in ("input", "output"):
