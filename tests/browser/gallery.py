@@ -48,6 +48,11 @@ def take_the_app(browser):
         page.get_by_role("button", name="Results").first.click()
         page.get_by_role("combobox", name="Model").select_option(label="DEA")
         page.get_by_role("combobox", name="Returns to scale").wait_for()
+        page.get_by_label("Find a unit").fill("Shiga")
+        page.get_by_role("button", name="Shiga").click()
+        page.get_by_role("heading", name="Shiga").wait_for()
+        page.get_by_label("Find a unit").clear()
+        page.get_by_label("Find a unit").blur()
         save(page.locator(".eatlab-explorer"), "images/app.png")
 
 
