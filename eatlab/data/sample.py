@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -37,7 +38,7 @@ class Sample:
     def tables(self) -> tuple[Table, Table, Table]:
         return self.inputs, self.outputs, self.bads
 
-    @property
+    @cached_property
     def columns(self) -> pd.Index:
         names = [name for part in self.tables for name in part.columns]
         return pd.Index(names, tupleize_cols=False)
