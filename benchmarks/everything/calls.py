@@ -86,7 +86,7 @@ _CALLS = {
     "FDH, all 13 measures": after(fitting(el.FDH), every_measure),
     "SFA scores": scoring(el.SFA, ("pysfa: SFA",)),
     "SFA, translog panel": call(lambda d: el.SFA("translog", panel="decay").fit(*d.panel)),
-    "StoNED scores": scoring(el.StoNED, ("pyStoNED: CNLS",)),
+    "StoNED scores": scoring(el.StoNED, ("pyStoNED: CNLS",))._replace(largest=500),
     "SmoothFrontier scores": scoring(el.SmoothFrontier),
     "OrderM scores": scoring(el.OrderM),
     "OrderAlpha scores": scoring(el.OrderAlpha),

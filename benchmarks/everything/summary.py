@@ -3,6 +3,7 @@
 from benchmarks.everything.calls import CALLS
 from benchmarks.everything.commands import COMMANDS
 from benchmarks.everything.job import SIZES
+from benchmarks.everything.measuring import JOBS
 from benchmarks.everything.views import VIEWS
 from eatlab.data.text import number
 
@@ -22,15 +23,15 @@ def times(name, shapes):
     cells = [name]
     for size in SIZES:
         found = sorted(_seconds(s, size) for s in shapes.values() if _seconds(s, size))
-        if not found or found[(len(found) - 1) // 2] == float("inf"):
-            cells.append("…" if found else "")
+        if not found or size > JOBS[name].largest:
+            cells.append("")
             continue
-        worst = f" ({_shown(found[-1])})" if len(found) > 1 else ""
-        cells.append(_shown(found[(len(found) - 1) // 2]) + worst)
+        middle, worst = _shown(found[(len(found) - 1) // 2]), _shown(found[-1])
+        cells.append(middle if middle == worst else f"{middle} ({worst})")
     finished = [{n: f for n, f in s.items() if not f.was_stopped} for s in shapes.values()]
     growth = [s[10 * n].seconds / s[n].seconds for s in finished for n in s if 10 * n in s]
     memory = max((figure.megabytes for s in finished for figure in s.values()), default=0)
-    return _row([*cells, f"{max(growth):.0f}" if growth else "", f"{memory:.0f}"])
+    return _row([*cells, f"{max(growth):.0f}" if growth else "", f"{max(memory, 0):z.0f}"])
 
 
 def ratios(name, results):
@@ -49,7 +50,7 @@ def ratios(name, results):
             continue
         lead, is_bound, peer = min(leads)
         cells.append("over " * is_bound + number(float(f"{lead:.2g}")))
-        fastest |= {} if is_bound else {peer: None}
+        fastest |= {} if is_bound and fastest else {peer: None}
     return _row([name, ", ".join(fastest), *cells])
 
 
