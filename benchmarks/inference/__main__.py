@@ -5,7 +5,7 @@ import warnings
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks.inference import coverage, hypotheses, recovery
+from benchmarks.inference import coverage, hypotheses, productivity, recovery
 
 PARTS = {
     part.__name__: part
@@ -15,7 +15,7 @@ PARTS = {
             coverage.by_dimension,
             coverage.partial_frontiers,
             coverage.other_shapes,
-            coverage.productivity,
+            productivity.malmquist,
         ),
         *(hypotheses.convexity, hypotheses.returns, hypotheses.means, hypotheses.distributions),
         *(hypotheses.separability, hypotheses.second_stage, recovery.robust, recovery.networks),

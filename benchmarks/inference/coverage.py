@@ -3,7 +3,6 @@
 import itertools
 
 import numpy as np
-import pandas as pd
 
 import eatlab as el
 from benchmarks.inference.designs import partial_truth, production
@@ -65,26 +64,3 @@ def other_shapes(scale):
     cases += [("skewed", "radial_input"), ("from outputs", "radial_input")]
     for name, (shape, measure) in itertools.product(FULL, cases):
         measured(name, ("auto", "calibrated"), 4, measure, shape, scale(12))
-
-
-def productivity(scale, n=60, growth=0.05):
-    """Malmquist intervals under constant returns, with two inputs and two periods."""
-    rng, rows = np.random.default_rng(2027), []
-    index = pd.MultiIndex.from_product([range(n), [2020, 2021]], names=["unit", "year"])
-    for seed in range(scale(100)):
-        X = rng.uniform(1, 10, (n, 2)).repeat(2, axis=0) * rng.uniform(0.8, 1.25, (2 * n, 2))
-        shortfall = 0.2 * np.abs(rng.normal(size=(n, 1)) + rng.normal(size=(n, 2)))
-        y = np.sqrt(X.prod(axis=1)) * np.exp(np.array([0, growth]) - shortfall).ravel()
-        X, y = pd.DataFrame(X, index, ["a", "b"]), pd.Series(y, index, name="y")
-        found = el.malmquist(el.DEA("crs"), X, y, n_resamples=100, random_state=seed)
-        catching_up = shortfall[:, 0] - shortfall[:, 1]
-        truth = {"malmquist": catching_up + growth, "efficiency_change": catching_up}
-        truth["technical_change"] = np.full(n, growth)
-        rows.append(
-            [
-                np.mean((table[f"{k}_lower"] <= np.exp(v)) & (np.exp(v) <= table[f"{k}_upper"]))
-                for k, values in truth.items()
-                for table, v in ((found, values), (found.means.iloc[-1], values.mean()))
-            ]
-        )
-    print("Index, catching up and shift, by unit and as a mean:", np.mean(rows, axis=0).round(2))

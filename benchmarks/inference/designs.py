@@ -77,6 +77,8 @@ class Design(NamedTuple):
     noise: float = 0.0
     shift: float = 0.0
     periods: int = 1
+    # The share of each shortfall that arises as wasted inputs, and not as lost outputs.
+    wasted: float = 0.0
 
     def __str__(self):
         changed = {k: v for k, v in self._asdict().items() if v != self._field_defaults[k]}
@@ -109,7 +111,8 @@ class Design(NamedTuple):
         shares = np.abs(normal(self.outputs))
         shares /= np.linalg.norm(shares, axis=1, keepdims=True)
         luck = self.noise * rng.normal(size=n) - self.shift * z
-        Y = shares * (size**self.returns * np.exp(luck - shortfall))[:, None]
+        Y = shares * (size**self.returns * np.exp(luck - (1 - self.wasted) * shortfall))[:, None]
+        X = X * np.exp(self.wasted * shortfall)[:, None]
         if self.periods == 1:
             return X, Y, z
         index = pd.MultiIndex.from_arrays(np.divmod(np.arange(n), self.periods))

@@ -20,6 +20,15 @@ NULLS = [
     {"frontier": "Leontief", "sizes": "skewed", "inefficiency": "exponential"},
     {"periods": 5},
     {"noise": 0.15},
+    {"wasted": 1},
+    {"wasted": 0.5, "noise": 0.1, "sizes": "skewed"},
+]
+ALTERNATIVES = [
+    {"inputs": 1},
+    {"inputs": 3},
+    {"inputs": 5},
+    {"n": 50, "inputs": 3},
+    {"noise": 0.15},
 ]
 
 
@@ -29,34 +38,43 @@ def draw(rng, n=200, power=0.5, spread=0.3, n_inputs=1, shift=0.0, widening=0.0)
     return X, np.prod(X ** (power / n_inputs), axis=1) * np.exp(-shift * z - shortfall), z
 
 
-# The estimate of power comes after the p-value, and would more than double the time.
-@mock.patch.object(semiparametric, "N_POWER_DRAWS", 2)
-def rates(test, scale, nulls, alternatives):
-    """`test` takes a design, a generator and options, and returns a verdict."""
-    for title, cases, samples in (("size", nulls, 100), ("power", alternatives, 40)):
-        for number, case in enumerate(cases):
-            rng, design = np.random.default_rng([2027, number]), Design(**case)
-            found = [
-                test(design, rng, random_state=seed, n_resamples=RESAMPLES).pvalue < 0.05
-                for seed in range(scale(samples))
-            ]
-            print(f"{title:<6}{sum(found):>4} of {len(found):<4}{design}", flush=True)
+def rates(test, scale, nulls, departure):
+    """`test` takes a design, a generator and options, and returns a verdict.
+
+    `departure` makes a null false by just as much as the test's estimate of its power assumes.
+    """
+
+    def verdicts(case, number, samples, resamples):
+        rng, design = np.random.default_rng([2027, number]), Design(**case)
+        found = [
+            test(design, rng, random_state=seed, n_resamples=resamples)
+            for seed in range(scale(samples))
+        ]
+        return found, f"{sum(one.pvalue < 0.05 for one in found):>4} of {len(found):<4}{design}"
+
+    # The estimate of power comes after the p-value, and would more than double the time.
+    with mock.patch.object(semiparametric, "N_POWER_DRAWS", 2):
+        for number, case in enumerate(nulls):
+            print("size ", verdicts(case, number, 100, RESAMPLES)[1], flush=True)
+    for number, case in enumerate(ALTERNATIVES):
+        found, line = verdicts(case | departure, number, 40, 2 * RESAMPLES + 1)
+        estimate = np.mean([one.power for one in found])
+        misled = sum(one.pvalue >= 0.05 and one.is_conclusive for one in found)
+        print(f"power {line}: estimated {estimate:.2f}, {misled} missed unwarned", flush=True)
 
 
 def convexity(scale):
     def test(design, rng, **options):
         return el.convexity_test(*design.draw(rng)[:2], **options)
 
-    bent = [{"inputs": 1}, {"inputs": 3}, {"inputs": 5}, {"noise": 0.15}]
-    rates(test, scale, NULLS, [case | {"returns": 1.5} for case in bent])
+    rates(test, scale, NULLS, {"returns": 1.5})
 
 
 def returns(scale):
     def test(design, rng, **options):
         return el.rts_test(*design.draw(rng)[:2], **options)
 
-    falling = [{"inputs": 1}, {"inputs": 3}, {"inputs": 5}, {"noise": 0.15}]
-    rates(test, scale, [case | {"returns": 1} for case in NULLS], falling)
+    rates(test, scale, [case | {"returns": 1} for case in NULLS], {"returns": 0.8})
 
 
 def separability(scale):
@@ -64,8 +82,7 @@ def separability(scale):
         return el.separability_test(*design.draw(rng), el.DEA(), **options)
 
     nulls = [*NULLS, {"inefficiency": "rises with z"}, {"inefficiency": "truncated in z"}]
-    shifted = [{"inputs": 1}, {"inputs": 3}, {"inputs": 5}, {"noise": 0.15}]
-    rates(test, scale, nulls, [case | {"shift": 0.3} for case in shifted])
+    rates(test, scale, nulls, {"shift": 0.3 / (4 / 12**0.5)})
 
 
 def means(scale):
@@ -74,8 +91,7 @@ def means(scale):
         groups = design.draw(rng)[:2], design._replace(n=100, scale=0.3).draw(rng)[:2]
         return el.mean_efficiency_test(*groups[0], *groups[1], **options)
 
-    worse = [{"inputs": 1}, {"inputs": 3}, {"inputs": 5}, {"noise": 0.15}]
-    rates(test, scale, NULLS, [case | {"scale": 0.5} for case in worse])
+    rates(test, scale, NULLS, {"scale": 0.45})
 
 
 def distributions(scale):

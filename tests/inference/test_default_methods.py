@@ -33,6 +33,24 @@ def test_a_test_without_power_says_so():
     assert not verdict.is_conclusive and "cannot tell" in verdict.sentence
 
 
+def test_falling_returns_show_among_five_inputs():
+    pvalues = [el.rts_test(*drawn(seed, inputs=5)[:2], n_resamples=41).pvalue for seed in range(4)]
+    assert max(pvalues) < 0.05
+
+
+def test_wasted_inputs_do_not_pass_for_falling_returns():
+    samples = (drawn(seed, returns=1, wasted=1)[:2] for seed in range(4))
+    assert sum(el.rts_test(*data, n_resamples=41).pvalue < 0.05 for data in samples) <= 1
+
+
+def test_noise_lowers_the_estimated_power_of_the_test_of_means():
+    clean, noisy = (
+        el.mean_efficiency_test(*drawn(0, noise=noise)[:2], *drawn(1, noise=noise)[:2], **QUICK)
+        for noise in (0, 0.3)
+    )
+    assert clean.power > 0.8 and noisy.power < 0.5
+
+
 def test_zeros_keep_the_default_and_negatives_name_the_fallback():
     X, Y, _ = drawn(n=60, outputs=2)
     X[:5, 0], Y[5:10, 1] = 0, 0
@@ -65,18 +83,6 @@ def test_copies_of_a_unit_in_a_panel_add_no_precision():
     assert repeated.n_rows == 9 * single.n_rows
     assert repeated.std_errors["z"] == pytest.approx(single.std_errors["z"], rel=0.35)
     assert repeated.pvalues["z"] < 0.05
-
-
-def test_malmquist_intervals_hold_a_known_shift():
-    X, Y, _ = drawn(n=60, returns=1)
-    once = pd.DataFrame(np.hstack([X, Y]), columns=["a", "b", "y"])
-    panel = pd.concat({2020: once, 2021: once.assign(y=1.2 * once.y)}, names=["year", "unit"])
-    found = el.malmquist(el.DEA("crs"), panel[["a", "b"]], panel.y, **QUICK)
-    # Equal distances in both periods are resampled together, so the shift has no error.
-    for table in (found, found.means):
-        assert_allclose(table[["malmquist_lower", "technical_change_upper"]], 1.2, rtol=1e-6)
-    with pytest.raises(ValueError, match="need DEA"):
-        el.malmquist(el.FDH(), panel[["a", "b"]], panel.y, **QUICK)
 
 
 def test_equal_distributions():

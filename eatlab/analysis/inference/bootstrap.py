@@ -13,7 +13,11 @@ from scipy.special import ndtri
 
 from eatlab._runtime import in_parallel
 from eatlab.analysis.inference import resampling
-from eatlab.analysis.inference.distance import INEFFICIENT_FROM, DistanceFunction
+from eatlab.analysis.inference.distance import (
+    INEFFICIENT_FROM,
+    DistanceFunction,
+    check_inefficiency,
+)
 from eatlab.analysis.inference.errors import score_errors
 from eatlab.analysis.inference.population import obstacle
 from eatlab.analysis.inference.resampling import Resampler, tails
@@ -161,12 +165,8 @@ def _check_method(function: DistanceFunction, method: str, size: int | None) -> 
 
 
 def _bandwidth(distance: np.ndarray) -> float:
+    check_inefficiency(distance)
     inefficient = distance[distance > INEFFICIENT_FROM]
-    if not len(inefficient):
-        raise ValueError(
-            "Every unit is efficient, so there is no inefficiency to resample. Use more units, or "
-            "fewer columns (see eatlab.factor)."
-        )
     mirrored = np.append(inefficient, 2 - inefficient)
     spread, between_quartiles = mirrored.std(ddof=1), np.ptp(np.quantile(mirrored, [0.25, 0.75]))
     rule = 0.9 * min(spread, between_quartiles / 1.349) * len(distance) ** -0.2

@@ -28,6 +28,14 @@ INEFFICIENT_FROM = 1 + 1e-6
 _MODELS = "Use FDH(), DEA(), OrderM() or OrderAlpha()."
 
 
+def check_inefficiency(distance: np.ndarray) -> None:
+    if not (distance > INEFFICIENT_FROM).any():
+        raise ValueError(
+            "Every unit is efficient, so there is no inefficiency to resample. Use more units, or "
+            "fewer columns (see eatlab.factor)."
+        )
+
+
 class DistanceFunction:
     """A model and a measure, applied to one set of units.
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -84,7 +85,8 @@ def convexity_test(
     )
     plan = _Plan(method, [null], n_resamples, n_splits, n_jackknife)
     sides = plan.mean(null, null.rate, other), plan.mean(other, other.rate, other)
-    return plan.verdict(question, _shape(plan, sides, Resampler.of(random_state, n_jobs)))
+    resampler = Resampler.of(random_state, n_jobs)
+    return plan.verdict(question, _shape(plan, semiparametric.convexity, sides, resampler))
 
 
 def rts_test(
@@ -136,7 +138,8 @@ def rts_test(
     )
     plan = _Plan(method, [null], n_resamples, n_splits, n_jackknife)
     sides = plan.mean(null, null.rate, null), plan.mean(other, null.rate, null)
-    return plan.verdict(question, _shape(plan, sides, Resampler.of(random_state, n_jobs)))
+    resampler = Resampler.of(random_state, n_jobs)
+    return plan.verdict(question, _shape(plan, semiparametric.constant_returns, sides, resampler))
 
 
 @model_first
@@ -324,12 +327,15 @@ class _Plan:
 
 
 def _shape(
-    plan: _Plan, sides: tuple[JackknifeMean, JackknifeMean], resampler: Resampler
+    plan: _Plan,
+    own_test: Callable[..., Outcome],
+    sides: tuple[JackknifeMean, JackknifeMean],
+    resampler: Resampler,
 ) -> Outcome:
     null, other = (side.function for side in sides)
     splits.check_sizes(len(null) // 2)
     if plan.is_own:
-        return semiparametric.shape_test(null, other, resampler, plan.n_resamples)
+        return own_test(null, other, resampler, plan.n_resamples)
     return splits.split_test(sides, plan.n_splits, plan.n_resamples, resampler)
 
 

@@ -22,6 +22,10 @@ def unit_codes(index: pd.Index) -> np.ndarray:
     return np.arange(len(index))
 
 
+def normal_scores(values: np.ndarray) -> np.ndarray:
+    return ndtri(rankdata(values) / (len(values) + 1))
+
+
 @dataclass(frozen=True, eq=False)
 class Dependence:
     """A Gaussian copula, in which any two rows of one unit have the same correlation."""
@@ -35,7 +39,7 @@ class Dependence:
         sizes = np.bincount(units)
         if len(sizes) == n:
             return cls(units, 0.0)
-        scores = ndtri(rankdata(residuals) / (n + 1))
+        scores = normal_scores(residuals)
         products = np.square(np.bincount(units, scores)).sum() - scores @ scores
         mean_product = products / (sizes @ (sizes - 1))
         return cls(units, float(np.clip(mean_product / (scores.var() or 1), 0, 1)))

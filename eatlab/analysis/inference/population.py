@@ -21,6 +21,10 @@ MIN_UNITS = 20
 _ADMIXTURE = 0.1
 # The inputs are scaled only if that lowers the noise's share of the spread by this much.
 _OUTPUT_PREFERENCE = 0.1
+# Scaling them stays plausible unless it multiplies that share by more than this.
+_AS_SHARP = 1.05
+_NOISY = 0.3
+_SCALE_STEP = 0.1
 _LEAST_GAP = 1e-6
 _MAX_DISTANCE_PER_GAP = 10
 
@@ -73,9 +77,9 @@ class Population:
         self.widening = n / max(n - fit.freedom * self.dependence.design_effect, n / 2)
 
     @classmethod
-    def of(cls, function: DistanceFunction) -> Population:
+    def of(cls, function: DistanceFunction, regressors: np.ndarray | None = None) -> Population:
         """The population whose rays are the measure's own, or else scale the outputs."""
-        return cls(function, function.measure.name == "radial_input")
+        return cls(function, function.measure.name == "radial_input", regressors)
 
     @classmethod
     def best_fitting(
@@ -84,6 +88,16 @@ class Population:
         """In the orientation that shows the sharper frontier. The other one blurs it."""
         both = (cls(function, scales_inputs, regressors) for scales_inputs in (False, True))
         return min(both, key=lambda one: one.noise_share + _OUTPUT_PREFERENCE * one.scales_inputs)
+
+    @classmethod
+    def plausible(cls, function: DistanceFunction) -> list[Population]:
+        """In each orientation that the data leave open. Noise hides which is the sharper."""
+        by_outputs, by_inputs = both = [cls(function, scales) for scales in (False, True)]
+        if by_inputs.noise_share < min(by_outputs.noise_share - _OUTPUT_PREFERENCE, _NOISY):
+            return [by_inputs]
+        is_close = by_inputs.noise_share < _AS_SHARP * by_outputs.noise_share
+        is_assumed = by_inputs.follows_measure and by_outputs.noise_share > _NOISY
+        return both if is_close or is_assumed else [by_outputs]
 
     def _logarithms(self, data: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The columns that are held, and those that are scaled, as the smooth fit takes them."""
@@ -169,6 +183,17 @@ class Population:
         size = (held - held.mean(axis=0)) @ weights / weights.sum()
         wanted = 1 / elasticity if self.scales_inputs else elasticity
         return self.with_heights(self.heights + (wanted - slopes.sum()) * size)
+
+    def scale_drift(self) -> tuple[float, np.ndarray]:
+        """How fast the mean gap grows when all columns grow alike: 0 under constant returns.
+
+        Also each unit's weight in the estimate of that by least squares.
+        """
+        above, below = (self._logarithms(self.data * np.exp(k * _SCALE_STEP)) for k in (1, -1))
+        rise = self.fit.surface.gaps(*above) - self.fit.surface.gaps(*below)
+        held, direction = self._logs[0], (above[0] - below[0]).mean(axis=0)
+        weights = direction @ np.linalg.pinv(held - held.mean(axis=0), 1e-9)
+        return float(rise.mean()) / (2 * _SCALE_STEP), weights / (2 * _SCALE_STEP)
 
     def _along_rays(self) -> DistanceFunction:
         """The model's distances along this population's rays."""

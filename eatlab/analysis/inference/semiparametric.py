@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -21,6 +21,8 @@ N_RESAMPLES, N_POWER_DRAWS = 599, 20
 _MAX_SCORED = 500
 # The fit's errors take its choice of terms as given, and so are too small.
 _ERROR_MARGIN = 1.5
+# A fit has its error in it already. A whole second one would add hollows, which flatter the power.
+_POWER_MARGIN = 0.5
 _TIE = 1e-9
 
 
@@ -43,36 +45,57 @@ def power_between(
     return float(ndtr((upper.mean(axis=0) - critical) / (upper.std(axis=0) + _TIE**2)).max())
 
 
-def shape_test(
+def convexity(
     null: DistanceFunction, other: DistanceFunction, resampler: Resampler, count: int
 ) -> Outcome:
-    """Whether the first model's frontier lies further out than the second's, beyond chance."""
+    """Whether DEA's frontier lies further out than FDH's, beyond chance."""
     population, rows = Population.best_fitting(null), scored_rows(len(null))
     excess = partial(_mean_excess, null, other, rows)
-    observed = [excess(population, population.gaps)]
-    statistics: list[Callable] = [partial(_of_sample, excess)]
-    if not other.is_convex:
-        # FDH is too noisy to show a shallow hollow among several inputs. The smooth fit is not.
-        observed.append(_hollowness(population, rows))
-        statistics.append(partial(_of_smooth_fit, rows))
-    under = partial(partial, _each, statistics)
+
+    def under(world: Population, margin: float = _ERROR_MARGIN) -> Experiment:
+        def draw(rng: np.random.Generator) -> list[float]:
+            by_scores = excess(world, world.draw_gaps(rng))
+            # FDH is too noisy to show a shallow hollow among several inputs. The smooth fit is not.
+            fitted = world.with_heights(world.heights + margin * world.draw_error(rng))
+            return [by_scores, _hollowness(fitted, rows)]
+
+        return draw
+
+    observed = np.array([excess(population, population.gaps), _hollowness(population, rows)])
     draws = resampler.repeat(under(population.enveloped()), count, "Resampling")
-    tilted = population.with_returns(DECREASING_RETURNS if other.is_convex else CONVEX_RETURNS)
-    power = power_between(under(tilted.enveloped()), under(tilted), resampler)
-    return Outcome(observed[0], upper_pvalue(np.array(observed), draws), power)
+    tilted = population.with_returns(CONVEX_RETURNS)
+    power = power_between(under(tilted.enveloped()), under(tilted, _POWER_MARGIN), resampler)
+    return Outcome(observed[0], upper_pvalue(observed, draws), power)
 
 
-def _each(statistics: Sequence[Callable], population: Population, rng: np.random.Generator) -> list:
-    return [statistic(population, rng) for statistic in statistics]
+def constant_returns(
+    null: DistanceFunction, other: DistanceFunction, resampler: Resampler, count: int
+) -> Outcome:
+    """Whether DEA's cone lies outside its hull, or the smooth frontier's gaps drift with scale.
 
+    Wasted inputs make the largest units inefficient, which looks like falling returns to a frontier
+    of the outputs. So of two plausible orientations, the one nearer to the null counts.
+    """
+    fits = [(one, *one.scale_drift()) for one in Population.plausible(null)]
+    population, drift, weights = min(fits, key=lambda fit: abs(fit[1]))
+    drifts = [fit[1] for fit in fits]
+    excess = partial(_mean_excess, null, other, scored_rows(len(null)))
 
-def _of_sample(statistic: Callable, population: Population, rng: np.random.Generator) -> float:
-    return statistic(population, population.draw_gaps(rng))
+    def under(world: Population, true_drift: float = 0) -> Experiment:
+        def draw(rng: np.random.Generator) -> list[float]:
+            gaps = world.draw_gaps(rng)
+            return [excess(world, gaps), abs(true_drift + weights @ (gaps - world.centre))]
 
+        return draw
 
-def _of_smooth_fit(rows: np.ndarray, population: Population, rng: np.random.Generator) -> float:
-    heights = population.heights + _ERROR_MARGIN * population.draw_error(rng)
-    return _hollowness(population.with_heights(heights), rows)
+    is_agreed = min(drifts) * max(drifts) > 0
+    observed = np.array([excess(population, population.gaps), abs(drift) * is_agreed])
+    draws = resampler.repeat(under(population.enveloped()), count, "Resampling")
+    # As far as the orientations disagree, one of them would hide a departure.
+    visible = max(1 - DECREASING_RETURNS - np.ptp(drifts), 0)
+    tilted = population.with_returns(1 - visible)
+    power = power_between(under(tilted.enveloped()), under(tilted, visible), resampler)
+    return Outcome(observed[0], upper_pvalue(observed, draws), power)
 
 
 def _mean_excess(
@@ -108,9 +131,15 @@ def mean_test(groups: Sequence[DistanceFunction], resampler: Resampler, count: i
     draws -= nulls[0].mean_distance() - nulls[1].mean_distance()
     error = first - second - draws.mean()
     pvalue = upper_pvalue(np.abs([error]), np.abs(draws - draws.mean()))
-    worse = [populations[0].with_gaps_from(pool, MORE_INEFFICIENCY * common), nulls[1]]
+    # Noise is part of each distance too, and does not grow with inefficiency.
+    inefficiency = np.mean([one.centre.mean() for one in populations])
+    factor = 1 + (MORE_INEFFICIENCY - 1) * min(inefficiency / (-pool[0] * common + _TIE), 1)
+    # The null of a sample with that departure would have the groups' mean spread.
+    between = np.average([factor, 1], weights=list(map(len, groups))) * common
+    mistaken = [one.with_gaps_from(pool, between) for one in populations]
+    worse = [populations[0].with_gaps_from(pool, factor * common), nulls[1]]
     power = power_between(
-        partial(_difference, nulls), partial(_difference, worse), resampler, SIGNIFICANT / 2
+        partial(_difference, mistaken), partial(_difference, worse), resampler, SIGNIFICANT / 2
     )
     return Outcome(error, pvalue, power, is_first_lower=error < 0)
 

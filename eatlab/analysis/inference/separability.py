@@ -121,10 +121,8 @@ class _Statistics:
     def __call__(self, gaps: np.ndarray) -> list[float]:
         return [self._by_windows(gaps), self._by_floor(gaps)]
 
-    def of_draw(
-        self, distribution: _SeparableGaps, shift: np.ndarray | float, rng: np.random.Generator
-    ) -> list[float]:
-        by_windows, by_floor = self(distribution.draw(rng) + shift)
+    def of_null(self, distribution: _SeparableGaps, rng: np.random.Generator) -> list[float]:
+        by_windows, by_floor = self(distribution.draw(rng))
         return [by_windows, by_floor + self.margin]
 
     def _by_windows(self, gaps: np.ndarray) -> float:
@@ -147,15 +145,15 @@ def separability(
     population = Population.best_fitting(function, design[:, 1:])
     statistics = _Statistics(population, windows, design)
     null = _SeparableGaps.fitted(population.gaps, design, population)
-    draws = resampler.repeat(partial(statistics.of_draw, null, 0.0), count, "Resampling")
+    draws = resampler.repeat(partial(statistics.of_null, null), count, "Resampling")
     observed = np.array(statistics(population.gaps))
 
     plain = _SeparableGaps.fitted(population.fit.gaps, design[:, :1], population)
     shift = SHIFT * design[:, 1]
     mistaken = _SeparableGaps.fitted(population.fit.gaps + shift, design, population)
     power = power_between(
-        partial(statistics.of_draw, mistaken, 0.0),
-        partial(statistics.of_draw, plain, shift),
+        partial(statistics.of_null, mistaken),
+        lambda rng: statistics(plain.draw(rng) + shift),
         resampler,
     )
     return Outcome(observed[0], upper_pvalue(observed, draws), power)

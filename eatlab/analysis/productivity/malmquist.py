@@ -34,6 +34,7 @@ def malmquist(
     bads: Any = None,
     *,
     n_resamples: int = 0,
+    method: str = "auto",
     level: float = 0.95,
     random_state: Any = 0,
     **options: Any,
@@ -55,8 +56,11 @@ def malmquist(
         A period's technology is its own rows, all rows up to it, the rows of both periods that
         are compared, or all rows.
     n_resamples : int
-        Above 0, each column and each mean gets a `_lower` and an `_upper` limit, by the bootstrap
-        of Simar and Wilson (1999). It needs DEA and a radial measure.
+        Above 0, each column and each mean gets a `_lower` and an `_upper` limit. They need DEA,
+        a radial measure and the contemporaneous reference.
+    method : {"auto", "semiparametric", "calibrated", "smoothed"}
+        "semiparametric" and the wider "calibrated" are eatlab's own, and "auto" takes the first
+        where it applies. "smoothed" is Simar and Wilson's (1999), and can cover far less.
     level, random_state
         Of those intervals.
     **options
@@ -87,7 +91,7 @@ def malmquist(
     steps = Steps(Panel(model, X, Y, bads), reference)
     result = warned(malmquist_of(steps, measure, options))
     if n_resamples:
-        add_intervals(result, steps, parts, options, n_resamples, level, random_state)
+        add_intervals(result, steps, parts, options, n_resamples, method, level, random_state)
     return result
 
 
