@@ -57,7 +57,27 @@ def test_zeros_keep_the_default_and_negatives_name_the_fallback():
     assert el.bootstrap(el.DEA(), X, Y, **QUICK).attrs["method"] == "semiparametric"
     assert el.bootstrap(el.DEA(), X - 2, Y, **QUICK).attrs["method"] == "calibrated"
     with pytest.raises(ValueError, match="negative"):
-        el.convexity_test(X - 2, Y, method="semiparametric")
+        el.bootstrap(el.DEA(), X - 2, Y, method="semiparametric")
+
+
+@pytest.mark.parametrize(
+    "lowered",
+    [lambda Y: Y - np.quantile(Y, 0.2), lambda Y: Y * (np.arange(len(Y)) > 1)[:, None]],
+    ids=["losses", "no output"],
+)
+def test_losses_keep_the_default_tests(lowered):
+    options, verdicts = {"measure": "radial_input", "n_resamples": 41}, []
+    for seed in range(3):
+        X, Y, z = drawn(seed, n=100, sizes="skewed")
+        Y = lowered(Y)
+        verdicts += [
+            el.convexity_test(X, Y, **options),
+            el.separability_test(X, Y, z, **options),
+            el.mean_efficiency_test(X[::2], Y[::2], X[1::2], Y[1::2], **options),
+        ]
+    assert {verdict.method for verdict in verdicts} == {"semiparametric"}
+    # Tests at 5% reject three or more of nine true nulls less than once in a hundred.
+    assert sum(verdict.pvalue < 0.05 for verdict in verdicts) < 3
 
 
 def test_the_second_stage_sees_a_shift_among_several_inputs():

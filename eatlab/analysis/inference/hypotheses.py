@@ -12,7 +12,7 @@ from sklearn.base import clone
 from eatlab.analysis.environment.effect import required
 from eatlab.analysis.inference import resampling, semiparametric, separability, splits
 from eatlab.analysis.inference.distance import DistanceFunction
-from eatlab.analysis.inference.population import obstacle
+from eatlab.analysis.inference.population import clear_of_zero, obstacle
 from eatlab.analysis.inference.resampling import Resampler
 from eatlab.analysis.inference.splits import JackknifeMean
 from eatlab.analysis.inference.verdict import Outcome, Question, Verdict
@@ -76,7 +76,8 @@ def convexity_test(
     using multiple sample splits. Journal of Productivity Analysis. doi:10.1007/s11123-020-00574-w.
     """
     units, options, _ = resampling.in_canonical_order(sample.read(X, Y), options)
-    null, other = (DistanceFunction(model, units, measure, options) for model in (DEA(), FDH()))
+    null = clear_of_zero(DEA(), units, measure, options)
+    other = DistanceFunction(FDH(), null.frontier.sample, measure, options)
     question = Question(
         "a convex technology",
         "Use FDH or EAT, not DEA.",
@@ -191,7 +192,7 @@ def separability_test(
     X, Y, Z = data_for(model, X, Y, environment=Z)
     given = sample.read(X, Y, environment=required(Z))
     units, options, order = resampling.in_canonical_order(given, options)
-    function = DistanceFunction(FDH() if model is None else model, units, measure, options)
+    function = clear_of_zero(FDH() if model is None else model, units, measure, options)
     splits.check_sizes(len(units) // 2)
     plan = _Plan(method, [function], n_resamples, n_splits, n_jackknife, strata, _DARAIO)
     chooser, resampler = clone(function.model), Resampler.of(random_state, n_jobs)
@@ -258,7 +259,7 @@ def mean_efficiency_test(
     splits.check_sizes(min(map(len, groups)))
     for group in groups:
         units, given, _ = resampling.in_canonical_order(group, options)
-        functions.append(DistanceFunction(DEA() if model is None else model, units, measure, given))
+        functions.append(clear_of_zero(DEA() if model is None else model, units, measure, given))
     plan = _Plan(method, functions, n_resamples, None, n_jackknife)
     if plan.is_own:
         outcome = semiparametric.mean_test(functions, resampler, plan.n_resamples)

@@ -7,12 +7,17 @@ the edges of the data, so its samples show less error than the real one has.
 from __future__ import annotations
 
 import copy
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from eatlab.analysis.inference.distance import DistanceFunction
 from eatlab.analysis.inference.panels import Dependence
 from eatlab.core.barred import NOTHING_BARRED, Barred
+from eatlab.data.sample import Sample
+from eatlab.data.table import Table
 from eatlab.frontiers.curves import CurveFrontier
 from eatlab.models.noise.smooth.fitting import fit_smooth
 
@@ -25,6 +30,8 @@ _OUTPUT_PREFERENCE = 0.1
 _AS_SHARP = 1.05
 _NOISY = 0.3
 _SCALE_STEP = 0.1
+# A column with losses is moved until its least value is this share of its range.
+_CLEARANCE = 0.1
 _LEAST_GAP = 1e-6
 _MAX_DISTANCE_PER_GAP = 10
 
@@ -41,6 +48,27 @@ def obstacle(function: DistanceFunction) -> str | None:
     if not (has_both & np.isfinite(function.distance)).all():
         return "needs some input and some output from every unit"
     return None
+
+
+def clear_of_zero(
+    model: Any, units: Sample, measure: Any, options: Mapping[str, Any]
+) -> DistanceFunction:
+    """The distance function, with losses moved above 0 if that allows a population.
+
+    Under variable returns, moving a column that the measure does not scale changes no score.
+    """
+    function = DistanceFunction(model, units, measure, options)
+    if not obstacle(function):
+        return function
+    raised = replace(units, inputs=_raised(units.inputs), outputs=_raised(units.outputs))
+    moved = DistanceFunction(model, raised, measure, options)
+    return function if obstacle(moved) or not np.allclose(moved.score, function.score) else moved
+
+
+def _raised(table: Table) -> Table:
+    values, least = table.values, table.values.min(axis=0)
+    is_low = least < 0 if (values > 0).any(axis=1).all() else least <= 0
+    return replace(table, values=values + is_low * (_CLEARANCE * np.ptp(values, axis=0) - least))
 
 
 class Population:
