@@ -2,23 +2,28 @@
 
 import sys
 import warnings
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 from scipy.stats import spearmanr
+from sklearn.base import clone
 
 import eatlab as el
 from benchmarks.accuracy.designs import OTHERS, PUBLISHED, SKEWED, TWO_OUTPUTS, unseen_designs
 
 # The defaults were chosen on other seeds than these.
 FIRST_SEED = 2000
-GRID = {"n_estimators": [5, 10, 20, 40, 80, 160]}
+GRIDS = {
+    "`EAT`": (el.EAT(), {"num_stop": [2, 5, 10, 25]}),
+    "`RFEAT`": (el.RFEAT(), {"num_stop": [2, 5, 10, 25]}),
+    "`EATBoost`": (el.EATBoost(20, 0.1, 8), {"n_estimators": [5, 10, 20, 40, 80, 160]}),
+}
 
 
-def tuned(X, Y, by):
-    model = el.EATBoost(20, 0.1, 8)
-    return model.set_params(**el.tune(model, X, Y, GRID, by=by).attrs["best"])
+def tuned(by, model, grid, X, Y):
+    return clone(model).set_params(**el.tune(model, X, Y, grid, by=by).attrs["best"])
 
 
 MODELS = {
@@ -49,10 +54,6 @@ LOSSES = {
     "squared, at corners": lambda X, Y: el.CEAT(loss="squared", anchor="corners"),
     "`EATBoost()`": MODELS["`EATBoost()`"],
     "squared boosting": lambda X, Y: el.EATBoost(loss="squared"),
-}
-TUNINGS = {
-    "Tuned by RMSE": lambda X, Y: tuned(X, Y, "rmse"),
-    "Tuned by quantile loss": lambda X, Y: tuned(X, Y, "quantile_loss"),
 }
 FIGURES = (
     "error in logarithms",
@@ -107,9 +108,9 @@ def show(title, frame, marks_least=True):
         print(f"| {name} | {n} | {' | '.join(cells)} |", flush=True)
 
 
-def show_errors(title, measured, figure="error in logarithms", base="DEA"):
-    """Each model's error as a share of the base model's."""
-    shares = measured[figure].div(measured[figure][base], axis=0)
+def show_errors(title, measured, figure="error in logarithms"):
+    """Each model's error as a share of DEA's."""
+    shares = measured[figure].div(measured[figure]["DEA"], axis=0)
     shares.loc[("Geometric mean", ""), :] = np.exp(np.log(shares).mean())
     show(title, shares)
 
@@ -118,6 +119,17 @@ def show_means(title, measured):
     """The figures about scores, as means over the designs."""
     means = {(figure.capitalize(), ""): measured[figure].mean() for figure in FIGURES[1:4]}
     show(title, pd.DataFrame(means).T, marks_least=False)
+
+
+def show_tunings(n_samples):
+    """The error after tuning by the quantile loss, as a share of that after tuning by RMSE."""
+    designs = dict([*SKEWED.items()][:3])
+    designs["translog, 3, noise of 0.15"] = unseen_designs(0.15)["translog, 3"]
+    by_loss, by_rmse = (
+        measure(designs, [200], n_samples, {k: partial(tuned, by, *v) for k, v in GRIDS.items()})
+        for by in ("quantile_loss", "rmse")
+    )
+    show("Industry, inputs", by_loss[FIGURES[0]] / by_rmse[FIGURES[0]], marks_least=False)
 
 
 if __name__ == "__main__":
@@ -135,5 +147,4 @@ if __name__ == "__main__":
     show_errors("Design", measured, "error in levels")
     measured = measure(dict([*SKEWED.items()][1:2]), [200], n_samples, LOSSES)
     show_means("Cobb-Douglas, 3", measured)
-    measured = measure(dict([*PUBLISHED.items()][1::2]), [500], n_samples, TUNINGS)
-    show_errors("Design", measured, base="Tuned by RMSE")
+    show_tunings(2 * n_samples)

@@ -53,8 +53,9 @@ def tune(
     test : (X, Y), optional
         Held-out units. Without them, the folds of `cv` are held out in turn.
     by : {"rmse", "quantile_loss"}
-        The column to rank by. RMSE is the published rule, and favours a frontier that sinks into
-        the data. The quantile loss favours one that nine held-out units in ten stay below.
+        The column to rank by. RMSE is the published rule, and suits a single tree or noisy data.
+        The quantile loss favours a frontier that nine held-out units in ten stay below, and suits
+        boosting on data without noise.
     cv : int, splitter, or list of (train, test) positions
     n_jobs : int, optional
         Workers, as in joblib. The result does not depend on it.
