@@ -127,6 +127,27 @@ def reporting_progress(listener: Listener) -> Iterator[None]:
         _listener.reset(token)
 
 
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """For work that makes thousands of small calls to linear algebra.
+
+    BLAS threads wait for each other by spinning. Where cores are shared, as on Binder or a class
+    server, that makes such work ten times slower.
+    """
+    with _blas_libraries().limit(limits=1):
+        yield
+
+
+@cache
+def _blas_libraries() -> Any:
+    # SciPy has a BLAS of its own, and only a loaded one is found.
+    import scipy.linalg  # noqa: F401
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
+
+
+@one_blas_thread()
 def in_parallel(
     function: Callable[..., Result],
     jobs: Sequence[tuple],
@@ -138,6 +159,7 @@ def in_parallel(
     """Call a function on each tuple of arguments, in order, on joblib's current back end.
 
     Threads suit the kernels, which release the interpreter's lock, and need no copy of the data.
+    The limit on BLAS is set here, since workers that each set it could leave it in place.
     """
     from joblib import Parallel, delayed
 

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from eatlab._runtime import blocks, progress
+from eatlab._runtime import blocks, one_blas_thread, progress
 from eatlab.data.table import Table
 from eatlab.data.text import counted, listed, quoted
 from eatlab.frontiers.pools import Pools
@@ -86,6 +86,7 @@ def _grid(environment: Table, column: int, shares: tuple[float, ...]) -> np.ndar
     return np.append(values.std(ddof=1) * 2 ** (np.arange(-12, 13) / 4), math.inf)
 
 
+@one_blas_thread()
 def _search(grids: list[np.ndarray], loss: Loss) -> np.ndarray:
     """One column at a time, from h = sd and λ = 0.5, until nothing changes."""
     best, seen = tuple(grid[(len(grid) - 1) // 2] for grid in grids), set()

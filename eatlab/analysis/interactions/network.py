@@ -8,7 +8,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from eatlab._runtime import progress
+from eatlab._runtime import one_blas_thread, progress
 from eatlab.analysis.interactions.spins import Fit, Spins
 from eatlab.data import settings, table
 from eatlab.data.roles import period_evidence
@@ -87,6 +87,7 @@ def interaction_network(frame: TableLike, prune: bool = True, fields: bool = Fal
     return graph
 
 
+@one_blas_thread()
 def _decimated(spins: Spins, price: float, prune: bool) -> tuple[Fit, pd.DataFrame]:
     """Drop the weakest edge and refit, until none is left (Decelle and Ricci-Tersenghi 2014)."""
     edges = np.array(np.triu_indices(len(spins.vectors), 1))

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import optimize, sparse
 
+from eatlab._runtime import one_blas_thread
 from eatlab.models.noise.composed import ComposedError, Inefficiency, log_normal
 
 # The least sigma_v and sigma_u, as shares of the spread of the least-squares residuals.
@@ -230,6 +231,7 @@ class _Likelihood:
         return min(results, key=lambda result: result.fun)
 
 
+@one_blas_thread()
 def maximise(
     design: np.ndarray,
     response: np.ndarray,

@@ -17,7 +17,7 @@ import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import nnls
 
-from eatlab._runtime import progress
+from eatlab._runtime import one_blas_thread, progress
 from eatlab.models.noise.composed import ComposedError
 from eatlab.models.noise.smooth.aggregate import Aggregate
 from eatlab.models.noise.smooth.error import Spread
@@ -73,6 +73,7 @@ class SmoothFit:
         return np.linalg.norm(self.uncertainty, axis=1)
 
 
+@one_blas_thread()
 def fit_smooth(
     held: np.ndarray, walked: np.ndarray, environment: np.ndarray | None = None
 ) -> SmoothFit:
