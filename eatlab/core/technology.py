@@ -106,17 +106,9 @@ class Technology:
     @cached_property
     def undominated(self) -> np.ndarray:
         """The points that can matter: one that another beats in every column never does."""
-        n, signed = len(self.points), self.points * self.signs
-        if self.has_weak_bads or n < _WORTH_PRUNING:
-            return np.arange(n)
-        # Of the points that are at least as good, none beats the one with the best sum.
-        gain = np.broadcast_to(-1 / column_scale(signed), signed.shape)
-        best = np.empty(n, int)
-        for rows in blocks(n, 1, _BLOCK):
-            none = np.zeros((len(rows), len(self.signs)))
-            found = self.index.best(0.0, NONE_BARRED, none, signed[rows], gain[rows], none)
-            best[rows] = found[:, 1]
-        return np.unique(best)
+        if self.has_weak_bads or len(self.points) < _WORTH_PRUNING:
+            return np.arange(len(self.points))
+        return _undominated(self.points * self.signs, self.index)
 
     @cached_property
     def index(self) -> Index:
@@ -146,6 +138,23 @@ class Technology:
             replace(self, points=self.points[:, [*inputs, self.n_inputs + output]], n_outputs=1)
             for output in range(self.n_outputs)
         ]
+
+
+def worth_mixing(signed: np.ndarray) -> np.ndarray:
+    """Those of these points that a linear program needs. Less is better in every column."""
+    if len(signed) < _WORTH_PRUNING_MIXES:
+        return signed
+    return signed[_undominated(signed, Index.of(signed))]
+
+
+def _undominated(signed: np.ndarray, index: Index) -> np.ndarray:
+    # Of the points that are at least as good, none beats the one with the best sum.
+    gain = np.broadcast_to(-1 / column_scale(signed), signed.shape)
+    best = np.empty(len(signed), int)
+    for rows in blocks(len(signed), 1, _BLOCK):
+        none = np.zeros((len(rows), signed.shape[1]))
+        best[rows] = index.best(0.0, NONE_BARRED, none, signed[rows], gain[rows], none)[:, 1]
+    return np.unique(best)
 
 
 def column_scale(values: np.ndarray) -> np.ndarray:

@@ -117,14 +117,18 @@ class CART(Tree):
         (units, target), seed = targets.read(X, Y, is_classifier), self.random_state
         # The full tree and the pruned one must break their ties alike.
         seed = seed if settings.is_whole(seed) else int(settings.generator(seed).integers(2**31))
-        fitted = full = _fitted(self._template(seed), units)
-        validation = None
-        if self.cv is not None and full.get_n_leaves() > 1:
-            validation, alpha = _cross_validate(full, units, make_folds(self.cv, units, seed))
-            fitted = _fitted(clone(full).set_params(ccp_alpha=alpha), units)
-        elif full.ccp_alpha:
-            full = _fitted(clone(full).set_params(ccp_alpha=0), units)
-        return self.adapt(fitted, units, target, full, validation)
+        fitted = _fitted(self._template(seed), units)
+        if self.ccp_alpha:
+            full = _fitted(clone(fitted).set_params(ccp_alpha=0), units)
+            return self.adapt(fitted, units, target, full)
+        if self.cv is None or fitted.get_n_leaves() == 1:
+            return self.adapt(fitted, units, target)
+        validation, alpha = _cross_validate(fitted, units, make_folds(self.cv, units, seed))
+        nodes = replay.in_pruning_order(*replay.converted(fitted.tree_))
+        with self._fitting() as draft:
+            draft.adopt_nodes(units, nodes, target, alpha, validation)
+            draft._unfitted_ = clone(fitted).set_params(ccp_alpha=alpha)
+        return self
 
     @classmethod
     def from_sklearn(cls, tree: Any, X: TableLike, Y: TableLike) -> Self:
@@ -179,22 +183,13 @@ class CART(Tree):
         """An unfitted model with a scikit-learn tree's settings."""
         return cls(**{k: v for k, v in tree.get_params().items() if k in cls().get_params()})
 
-    def adapt(
-        self,
-        fitted: Any,
-        units: Sample,
-        target: Any = None,
-        full: Any = None,
-        validation: pruning.Validation | None = None,
-    ) -> Self:
+    def adapt(self, fitted: Any, units: Sample, target: Any = None, full: Any = None) -> Self:
         """Become a fitted scikit-learn tree. Its growth sequence goes on to the `full` one."""
         n_leaves = int(fitted.get_n_leaves())
-        kept = None if full in (None, fitted) else replay.converted(fitted.tree_)[0]
+        kept = None if full is None else replay.converted(fitted.tree_)[0]
         nodes = replay.in_gain_order(*replay.converted((full or fitted).tree_), kept)
-        if validation is not None:
-            nodes = replay.in_pruning_order(*nodes, n_leaves)
         with self._fitting() as draft:
-            draft.adopt_nodes(units, nodes, target, fitted.ccp_alpha, validation)
+            draft.adopt_nodes(units, nodes, target, fitted.ccp_alpha)
             draft.n_leaves_, draft.estimator_ = n_leaves, fitted
         return self
 
@@ -231,11 +226,16 @@ class CART(Tree):
 
     @cached_property
     def estimator_(self) -> Any:
-        """scikit-learn's tree. A model that was loaded from a file fits it again on first use."""
+        """scikit-learn's tree. After `cv=` or loading, it is fitted on first use.
+
+        scikit-learn's own pruning takes time quadratic in the number of nodes.
+        """
         units = self.fitted_units()
-        return _fitted(
-            self._template(self.random_state).set_params(ccp_alpha=self.ccp_alpha_), units
-        )
+        return _fitted(clone(self._unfitted_), units)
+
+    @cached_property
+    def _unfitted_(self) -> Any:
+        return self._template(self.random_state).set_params(ccp_alpha=self.ccp_alpha_)
 
     @property
     def is_classifier(self) -> bool:

@@ -16,7 +16,7 @@ from eatlab.core.evaluation import STATUS_NAMES
 from eatlab.core.result import Result, Tables
 from eatlab.core.setting import Setting
 from eatlab.core.state import State
-from eatlab.core.technology import column_scale
+from eatlab.core.technology import column_scale, worth_mixing
 from eatlab.data import table
 from eatlab.data.table import Table
 from eatlab.data.text import counted, in_prose, listed, number
@@ -244,6 +244,17 @@ class NetworkScores(Result):
         """One factor for all columns of a good."""
         return column_scale(self.model.table_.values @ self.model.processes_.handles)
 
+    @cached_property
+    def _candidates(self) -> np.ndarray:
+        """A row is one process of one unit, with its net use of each good.
+
+        Under vrs, a first column for each process makes its λ sum to 1.
+        """
+        network, fitted = self.model.processes_, self.model.table_.values
+        uses = [worth_mixing(use / self._scale) for use in fitted @ (network.takes - network.gives)]
+        marks = np.eye(len(uses), len(uses) if self.model.rts_ == "vrs" else 0)
+        return np.hstack([marks.repeat([len(use) for use in uses], axis=0), np.vstack(uses)])
+
     def _goods(self, matrix: np.ndarray) -> np.ndarray:
         return self.units.values @ matrix / self._scale
 
@@ -253,18 +264,14 @@ class NetworkScores(Result):
 
             min θ   subject to   λ @ net ≥ gives − θ·takes + μ @ held,   λ, μ ≥ 0
         """
-        network, fitted = self.model.processes_, self.model.table_.values
-        # A candidate is one process of one unit. Under vrs, each process's λ sum to 1.
-        net = np.vstack(fitted @ (network.gives - network.takes)) / self._scale
-        n_sums = len(network.order) if self.model.rts_ == "vrs" else 0
-        marks = np.repeat(np.eye(len(network.order), n_sums), len(fitted), axis=0)
+        n_sums = self._candidates.shape[1] - len(self._scale)
         matrix = np.stack([-self._goods(takes), *held], axis=2)
         matrix = np.pad(matrix, ((0, 0), (n_sums, 0), (0, 0)))
         rhs = np.pad(-self._goods(gives), ((0, 0), (n_sums, 0)), constant_values=1)
         # Where all allowed weights put no value on `takes`, θ falls to its floor of −1.
         is_theta = np.eye(1 + len(held))[0]
         family = Family.of(is_theta, matrix, rhs, n_sums, lower=-is_theta)
-        found = family.solve(np.hstack([marks, -net]))
+        found = family.solve(self._candidates)
         is_undefined = (found.cost < -0.5) | ~self._goods(takes).any(axis=1)
         score = np.where(is_undefined, np.nan, found.cost)
         score[np.abs(score - 1) < 1e-9], score[np.abs(score) < 1e-12] = 1, 0

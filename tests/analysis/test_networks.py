@@ -160,3 +160,13 @@ def test_a_process_whose_inputs_must_have_no_weight_has_no_score():
     is_alone &= frame.index != "Hiroshima"
     assert is_alone.sum() == 44
     assert scores.processes["stocking"].isna().tolist() == is_alone.tolist()
+
+
+@pytest.mark.parametrize("rts", ["crs", "vrs"])
+def test_leaving_out_dominated_processes_changes_no_score(rts, monkeypatch):
+    values = np.random.default_rng(0).lognormal(size=(150, 4)).round(1) + 0.1
+    frame = pd.DataFrame(values, columns=list("abcd"))
+    model = el.NetworkDEA.two_stage(["a", "b"], "c", "d").set_params(rts=rts).fit(frame)
+    with_all = model.efficiency().to_frame()
+    monkeypatch.setattr("eatlab.core.technology._WORTH_PRUNING_MIXES", 0)
+    pd.testing.assert_frame_equal(model.efficiency().to_frame(), with_all, rtol=1e-7)

@@ -212,3 +212,13 @@ def test_scikit_learns_searches_know_a_classifier_from_a_regressor():
         assert_allclose(*(search.cv_results_["mean_test_score"] for search in (ours, theirs)))
     assert list(ours.best_estimator_.feature_names_in_) == list(iris.X.columns)
     assert is_regressor(el.CART()) and not hasattr(el.CART(), "predict_proba")
+
+
+def test_a_cross_validated_tree_is_scikit_learns_pruned_one():
+    model = el.CART(cv=5, random_state=np.random.default_rng(0))
+    for n in (80, 600):
+        data = el.simulate.industry(n, n_inputs=3, noise=0.1)
+        X = np.ceil(data.X)
+        theirs = model.fit(X, data.Y).estimator_
+        assert theirs.ccp_alpha == model.ccp_alpha_ and theirs.get_n_leaves() == model.n_leaves_ > 2
+        assert_allclose(model.predict(X).iloc[:, 0], theirs.predict(X))

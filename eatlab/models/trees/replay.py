@@ -49,13 +49,12 @@ def in_gain_order(router: MidpointRouter, errors: np.ndarray, kept: Any = None) 
     return _reordered(router, errors, is_pruned, losses)
 
 
-def in_pruning_order(router: MidpointRouter, errors: np.ndarray, n_kept: int) -> Nodes:
+def in_pruning_order(router: MidpointRouter, errors: np.ndarray) -> Nodes:
     """The same tree, replayed so that every tree on the pruning path is a step of its growth.
 
-    Splits that fall at a higher α come earlier, and the first `n_kept` leaves stay the first.
+    Splits that fall at a higher α come earlier.
     """
-    alphas = weakest_links(router.left, errors)[0]
-    return _reordered(router, errors, router.left >= 2 * n_kept - 1, -alphas)
+    return _reordered(router, errors, -weakest_links(router.left, errors)[0])
 
 
 def _reordered(router: MidpointRouter, errors: np.ndarray, *keys: np.ndarray) -> Nodes:
