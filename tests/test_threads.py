@@ -14,10 +14,12 @@ def thread_counts():
     import scipy.linalg  # noqa: F401
 
     blas = ThreadpoolController().select(user_api="blas")
-    if not blas.info():
-        pytest.skip("This BLAS has no setting for its threads.")
     with blas.limit(limits=2):
-        yield lambda: {library["num_threads"] for library in blas.info()}
+        # One of cvxpy's solvers brings a BLAS that is built without threads.
+        threaded = [library for library in blas.lib_controllers if library.num_threads == 2]
+        if not threaded:
+            pytest.skip("This BLAS has no setting for its threads.")
+        yield lambda: {library.num_threads for library in threaded}
 
 
 @pytest.mark.parametrize(
