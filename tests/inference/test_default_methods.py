@@ -58,6 +58,8 @@ def test_zeros_keep_the_default_and_negatives_name_the_fallback():
     assert el.bootstrap(el.DEA(), X - 2, Y, **QUICK).attrs["method"] == "calibrated"
     with pytest.raises(ValueError, match="negative"):
         el.bootstrap(el.DEA(), X - 2, Y, method="semiparametric")
+    with pytest.raises(ValueError, match=r"at least 20 units\. Use method='splits'"):
+        el.convexity_test(X[:18], Y[:18], method="semiparametric")
 
 
 @pytest.mark.parametrize(

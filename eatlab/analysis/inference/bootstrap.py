@@ -19,7 +19,7 @@ from eatlab.analysis.inference.distance import (
     check_inefficiency,
 )
 from eatlab.analysis.inference.errors import score_errors
-from eatlab.analysis.inference.population import obstacle
+from eatlab.analysis.inference.population import INTERVAL_SOURCE, interval_method, obstacle
 from eatlab.analysis.inference.resampling import Resampler, tails
 from eatlab.analysis.templates import data_for
 from eatlab.core.explained import Explained
@@ -28,7 +28,7 @@ from eatlab.data.text import listed, number
 
 METHODS = ("auto", "semiparametric", "calibrated", "smoothed", "subsampling", "naive")
 _SOURCES = {
-    "semiparametric": "eatlab's own, which resamples from the smooth frontier",
+    "semiparametric": INTERVAL_SOURCE,
     "calibrated": "eatlab's own, which errs on the wide side",
     "smoothed": "Simar and Wilson (1998, 2000). It can cover far less than it says",
     "subsampling": (
@@ -108,8 +108,9 @@ def bootstrap(
         raise ValueError("One unit cannot be resampled. Pass more.")
     ordered, options, order = resampling.in_canonical_order(units, options)
     function = DistanceFunction(model, ordered, measure, options)
-    if method == "auto":
-        method = "calibrated" if obstacle(function) or size is not None else "semiparametric"
+    if method == "auto" and size is not None:
+        method = "calibrated"
+    method = interval_method(function, method)
     usual = 1000 if method == "semiparametric" else 2000
     count = resampling.checked_count("n_resamples", n_resamples or usual, 2, n)
     facts: dict[str, Any] = {"measure": function.measure.name, "method": method, "level": level}
@@ -145,8 +146,6 @@ def bootstrap(
 
 
 def _check_method(function: DistanceFunction, method: str, size: int | None) -> None:
-    if method == "semiparametric" and (reason := obstacle(function)):
-        raise ValueError(f"method='semiparametric' {reason}. Use method='calibrated'.")
     suits = {
         "semiparametric": not obstacle(function),
         "calibrated": True,

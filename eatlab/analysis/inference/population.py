@@ -22,6 +22,7 @@ from eatlab.frontiers.curves import CurveFrontier
 from eatlab.models.noise.smooth.fitting import fit_smooth
 
 MIN_UNITS = 20
+INTERVAL_SOURCE = "eatlab's own, which resamples from the smooth frontier"
 # Where some columns are 0, each is mixed with this much of their mean before taking logarithms.
 _ADMIXTURE = 0.1
 # The inputs are scaled only if that lowers the noise's share of the spread by this much.
@@ -48,6 +49,16 @@ def obstacle(function: DistanceFunction) -> str | None:
     if not (has_both & np.isfinite(function.distance)).all():
         return "needs some input and some output from every unit"
     return None
+
+
+def interval_method(function: DistanceFunction, method: str) -> str:
+    """The method that "auto" stands for. Any other stays, unless it lacks its population."""
+    reason = obstacle(function)
+    if method == "auto":
+        return "calibrated" if reason else "semiparametric"
+    if reason and method == "semiparametric":
+        raise ValueError(f"method='semiparametric' {reason}. Use method='calibrated'.")
+    return method
 
 
 def clear_of_zero(

@@ -17,7 +17,7 @@ from eatlab.analysis.inference.panel_samples import (
     PanelDistances,
     SmoothPanels,
 )
-from eatlab.analysis.inference.population import obstacle
+from eatlab.analysis.inference.population import INTERVAL_SOURCE, interval_method
 from eatlab.analysis.inference.resampling import Resampler
 from eatlab.analysis.productivity.changes import Changes
 from eatlab.analysis.productivity.distances import EARLIER, LATER, Steps
@@ -25,7 +25,7 @@ from eatlab.data import settings
 from eatlab.models.dea import DEA
 
 _SOURCES = {
-    "semiparametric": "eatlab's own, which resamples from the smooth frontier",
+    "semiparametric": INTERVAL_SOURCE,
     "calibrated": "eatlab's own, which widens the intervals of Simar and Wilson (1999)",
     "smoothed": "Simar and Wilson (1999), but in logarithms. It can cover far less than it says",
 }
@@ -58,7 +58,8 @@ def add_intervals(
         raise ValueError(_NEEDS)
     count = resampling.checked_count("n_resamples", n_resamples, 2, result.size)
     distances, names = PanelDistances(panel, measure, options), list(result.columns)
-    method = _chosen(method, obstacle(distances.function))
+    method = settings.choice("method", method, ("auto", *_SOURCES))
+    method = interval_method(distances.function, method)
     panels = (SmoothPanels if method == "semiparametric" else KernelPanels)(distances)
     logs = partial(_log_changes, steps, parts)
     errors = Resampler.of(random_state, None).repeat(
@@ -85,13 +86,6 @@ def add_intervals(
         f"\nThe {level * 100:g}% intervals ({method}) allow for the frontiers being estimates, and "
         f"not for noise in a unit's own figures.\nMethod: {_SOURCES[method]}."
     )
-
-
-def _chosen(method: str, reason: str | None) -> str:
-    method = settings.choice("method", method, ("auto", *_SOURCES))
-    if reason and method == "semiparametric":
-        raise ValueError(f"method='semiparametric' {reason}. Use method='calibrated'.")
-    return method if method != "auto" else "calibrated" if reason else "semiparametric"
 
 
 def _log_changes(steps: Steps, parts: Callable, distances: np.ndarray) -> np.ndarray:
