@@ -63,6 +63,12 @@ FRONTIERS = {
 }
 
 
+def described(design):
+    """The fields in which a design differs from its defaults."""
+    changed = {k: v for k, v in design._asdict().items() if v != design._field_defaults[k]}
+    return ", ".join(f"{k}={v}" for k, v in changed.items()) or "base"
+
+
 class Design(NamedTuple):
     """Output is an aggregate of the inputs to the power `returns`, less inefficiency."""
 
@@ -80,9 +86,7 @@ class Design(NamedTuple):
     # The share of each shortfall that arises as wasted inputs, and not as lost outputs.
     wasted: float = 0.0
 
-    def __str__(self):
-        changed = {k: v for k, v in self._asdict().items() if v != self._field_defaults[k]}
-        return ", ".join(f"{k}={v}" for k, v in changed.items()) or "base"
+    __str__ = described
 
     def draw(self, rng):
         """X, Y, and a circumstance z. In a panel, a unit keeps most of what it is."""

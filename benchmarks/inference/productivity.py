@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import ndtr, ndtri
 
 import eatlab as el
-from benchmarks.inference.designs import FRONTIERS
+from benchmarks.inference.designs import FRONTIERS, described
 
 
 class PanelDesign(NamedTuple):
@@ -32,9 +32,7 @@ class PanelDesign(NamedTuple):
     noise: float = 0.0
     measure: str = "radial_output"
 
-    def __str__(self):
-        changed = {k: v for k, v in self._asdict().items() if v != self._field_defaults[k]}
-        return ", ".join(f"{k}={v}" for k, v in changed.items()) or "base"
+    __str__ = described
 
     def draw(self, rng):
         """X, Y and the logarithms of the true changes. Noise counts as a unit's own doing."""
